@@ -1,0 +1,1 @@
+"""Benchmarks, and the movies that they, the tests and the demo generate."""

@@ -1,0 +1,19 @@
+"""heroframe: a movie in, ranked thumbnails out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from heroframe.errors import HeroframeError, Reason
+    from heroframe.local import pick, score
+    from heroframe.v1.result_pb2 import Result
+
+__all__ = ["HeroframeError", "Reason", "Result", "pick", "score"]
+_HOMES = {"HeroframeError": "errors", "Reason": "errors", "Result": "v1.result_pb2", "pick": "local", "score": "local"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `heroframe --help` does not load the whole product.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

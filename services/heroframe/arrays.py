@@ -1,0 +1,44 @@
+"""NumPy arrays, and their form in a protobuf message."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heroframe.errors import HeroframeError, Reason
+from heroframe.v1.stages_pb2 import Features, Tensor
+
+Array = NDArray[Any]
+# Height × width × RGB, 8 bits, sRGB.
+Picture = NDArray[np.uint8]
+FeatureSet = dict[str, Array]
+
+_TYPES = {Tensor.TYPE_FLOAT32: "<f4", Tensor.TYPE_UINT8: "u1"}
+
+
+def to_tensor(array: Array) -> Tensor:
+    kind = Tensor.TYPE_UINT8 if array.dtype == np.uint8 else Tensor.TYPE_FLOAT32
+    return Tensor(type=kind, shape=array.shape, data=array.astype(_TYPES[kind], copy=False).tobytes())
+
+
+def to_array(tensor: Tensor) -> Array:
+    try:
+        return np.frombuffer(tensor.data, _TYPES[tensor.type]).reshape(tuple(tensor.shape))
+    except (KeyError, ValueError) as error:
+        message = f"a tensor's {len(tensor.data)} bytes do not match its type and shape {list(tensor.shape)}"
+        raise HeroframeError(Reason.INVALID_OPTION, message) from error
+
+
+def pack(features: Mapping[str, Array]) -> Features:
+    return Features(values={name: to_tensor(value) for name, value in features.items()})
+
+
+def unpack(features: Features) -> FeatureSet:
+    return {name: to_array(tensor) for name, tensor in features.values.items()}
+
+
+def unit(vectors: Array) -> Array:
+    """Scale the last axis to length one, so that a dot product is a cosine."""
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled

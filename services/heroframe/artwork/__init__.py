@@ -1,0 +1,1 @@
+"""What a user takes away: images, the result's folder and the report."""

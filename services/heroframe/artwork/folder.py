@@ -1,0 +1,73 @@
+"""A movie's folder. It appears whole or not at all, and never replaces what is not its own."""
+
+import shutil
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path, PurePath
+
+from google.protobuf.json_format import ParseError
+
+from heroframe.artwork.report import report_html
+from heroframe.errors import HeroframeError, Reason
+from heroframe.results import files_of, from_json, to_json
+from heroframe.v1.result_pb2 import Result
+
+RESULT, REPORT = "result.json", "report.html"
+
+
+class Folder:
+    """Collects files in a hidden folder; `publish` gives it its name."""
+
+    def __init__(self, staging: Path) -> None:
+        self._staging = staging
+
+    def write(self, name: str, data: bytes) -> str:
+        (self._staging / PurePath(name).name).write_bytes(data)
+        return name
+
+    def publish(self, result: Result, taken: Collection[str] = ()) -> Path:
+        """Replace an earlier result for the same movie, or take a free name that is not in `taken`."""
+        parent = self._staging.parent
+        stem = PurePath(result.movie.name).stem.strip(". ").encode()[:200].decode(errors="ignore") or "movie"
+        for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
+            target, earlier = parent / name, _result_in(parent / name)
+            free = not target.is_symlink() and (not target.exists() or (target.is_dir() and not any(target.iterdir())))
+            if name not in taken and (free or (earlier and earlier.movie == result.movie)):
+                break
+        result.folder = name
+        self.write(REPORT, report_html(result).encode())
+        self.write(RESULT, to_json(result, indent=1).encode() + b"\n")
+        if earlier:
+            self._replace(target, earlier)
+        else:
+            self._staging.replace(target)
+        return target
+
+    def _replace(self, target: Path, earlier: Result) -> None:
+        """Whatever the user added to the folder stays. `result.json` changes last."""
+        fresh = sorted(self._staging.iterdir(), key=lambda path: path.name == RESULT)
+        for path in fresh:
+            path.replace(target / path.name)
+        for name in {PurePath(file.uri).name for file in files_of(earlier)} - {path.name for path in fresh}:
+            (target / name).unlink(missing_ok=True)
+
+
+def _result_in(folder: Path) -> Result | None:
+    try:
+        return from_json((folder / RESULT).read_bytes())
+    except (OSError, ParseError):
+        return None
+
+
+@contextmanager
+def new_folder(parent: Path) -> Iterator[Folder]:
+    staging = parent / f".heroframe-{uuid.uuid4().hex}"
+    try:
+        staging.mkdir(parents=True)
+        yield Folder(staging)
+    except OSError as error:
+        raise HeroframeError(Reason.OUTPUT_FAILED, f"cannot write to {parent}: {error.strerror}") from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)

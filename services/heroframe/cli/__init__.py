@@ -1,0 +1,38 @@
+"""The `heroframe` command, one subcommand a file. Each imports its work only when it runs."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from heroframe.cli import pick, score, terminal
+from heroframe.errors import HeroframeError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HeroframeError as error:
+            terminal.complain(error)
+            ctx.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})
+@click.version_option(package_name="heroframe")
+def cli() -> None:
+    """A movie in, ranked thumbnails out."""
+
+
+for module in (pick, score):
+    cli.add_command(module.command)
+
+
+def main() -> None:
+    # Work is spread over the cores task by task, so BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Leave through `finally` blocks, so that nothing half-written stays behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    cli(prog_name="heroframe")

@@ -1,0 +1,34 @@
+"""What a person reads while a command runs. All of it goes to stderr."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+
+def one_line(text: object) -> str:
+    """A file name may hold line breaks or terminal escapes; they stay text."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
+def say(message: object) -> None:
+    click.echo(one_line(message), err=True)
+
+
+def complain(error: object, about: object = None) -> None:
+    say(f"heroframe: {about}: {error}" if about else f"heroframe: {error}")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[str, float], None]]:
+    """Shown only on a terminal."""
+    from tqdm import tqdm
+
+    shape = "{desc} {percentage:3.0f}% |{bar}| {elapsed}{postfix}"
+    with tqdm(desc=one_line(title), total=1, bar_format=shape, leave=False, disable=None) as bar:
+
+        def update(stage: str, share: float) -> None:
+            bar.n = share
+            bar.set_postfix_str(stage)
+
+        yield update

@@ -1,0 +1,35 @@
+"""The failures that a user can act on, each with a reason that programs can match."""
+
+from enum import StrEnum, auto
+
+
+class Reason(StrEnum):
+    """Why a request failed. The names are part of the API and never change."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:
+        return name
+
+    INVALID_OPTION = auto()
+    SOURCE_NOT_FOUND = auto()
+    SOURCE_DENIED = auto()
+    UNREADABLE_MEDIA = auto()
+    NO_VIDEO = auto()
+    UNSUPPORTED_CODEC = auto()
+    ENCRYPTED = auto()
+    LIMIT_EXCEEDED = auto()
+    DEVICE_UNAVAILABLE = auto()
+    MODEL_UNAVAILABLE = auto()
+    OUTPUT_FAILED = auto()
+
+
+class HeroframeError(Exception):
+    """A failure whose message names the cause in one line."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,1 @@
+"""Data sets, training, export and evaluation. Nothing that serves imports it."""

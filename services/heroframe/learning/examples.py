@@ -1,0 +1,68 @@
+"""Turns labelled rows into pictures to learn from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from heroframe.arrays import Array, Picture
+from heroframe.learning.degradations import degrade
+from heroframe.learning.labels import Label
+from heroframe.media import bars
+from heroframe.media.probe import probe
+from heroframe.media.reader import open_reader
+from heroframe.media.source import FileSource
+from heroframe.media.stills import read_still
+from heroframe.parallel import in_parallel
+
+
+@dataclass(frozen=True)
+class Example:
+    label: Label
+    picture: Picture
+    # From 0 to 1.
+    target: float
+    degradation: str = ""
+    text_mask: Array | None = None
+
+
+def load_examples(labels: Sequence[Label]) -> list[Example]:
+    by_file: defaultdict[Path, list[Label]] = defaultdict(list)
+    for label in labels:
+        by_file[label.path].append(label)
+    pictures = {label: p for found in in_parallel(_pictures, by_file.values()) for label, p in found}
+    least, most = min(label.value for label in labels), max(label.value for label in labels)
+    return [Example(label, pictures[label], (label.value - least) / ((most - least) or 1)) for label in labels]
+
+
+def _pictures(labels: list[Label]) -> list[tuple[Label, Picture]]:
+    source = FileSource(labels[0].path)
+    with labels[0].blamed():
+        if labels[0].time_seconds is None:
+            with source.open() as file:
+                return [(labels[0], read_still(file))]
+        track = probe(source)
+    seen = []
+    with open_reader(source, track) as reader:
+        for label in sorted(labels, key=lambda label: label.time_seconds or 0):
+            with label.blamed():
+                frame = reader.shown_at(label.time_seconds or 0)
+            seen.append((label, frame.picture(), bars.measure(*frame.lines())))
+    shapes = bars.agree([measured for *_, measured in seen])
+    return [(label, bars.crop(picture, bars.bars_of(picture, shapes))) for label, picture, _ in seen]
+
+
+def degraded_copies(examples: Sequence[Example]) -> list[Example]:
+    """One spoiled copy of each usable example. Each depends on its own row alone, so the cache keeps working."""
+    usable = [example for example in examples if example.target > 0]
+
+    def spoil(example: Example) -> Example:
+        seed = crc32(example.label.item.encode())
+        other = min(usable, key=lambda e: e is example or crc32(e.label.item.encode(), seed) / 2**32)
+        name, (picture, mask), target = degrade(example.picture, other.picture, example.target, np.random.default_rng(seed))
+        return replace(example, picture=picture, target=target, degradation=name, text_mask=mask)
+
+    return [spoil(example) for example in usable]

@@ -1,0 +1,41 @@
+"""Linear learners."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression, RidgeCV
+
+from heroframe.arrays import Array
+from heroframe.learning.export import Estimator
+from heroframe.runtime.graph import Graph
+
+
+class Linear(BaseEstimator):  # type: ignore[misc]
+    """Scores rows by `rows @ weights + bias`."""
+
+    weights: Array
+    bias: float = 0.0
+
+    def predict(self, rows: Array) -> Array:
+        scores: Array = rows @ self.weights + self.bias
+        return scores
+
+    def graph(self, graph: Graph, rows: str) -> str:
+        return graph.dense(rows, self.weights[:, None], np.array([self.bias]))
+
+
+class Logistic(Linear):
+    """Gives the log-odds, which keep their order where probabilities would saturate."""
+
+    def __init__(self, C: float = 10.0) -> None:  # noqa: N803
+        self.C = C
+
+    def fit(self, rows: Array, targets: Array) -> Self:
+        model = LogisticRegression(C=self.C, max_iter=500).fit(rows, targets > 0.5)
+        self.weights, self.bias = model.coef_[0], float(model.intercept_[0])
+        return self
+
+
+def ridge() -> Estimator:
+    return RidgeCV(np.logspace(-1, 3, 9))

@@ -1,0 +1,1 @@
+"""Builds the default bundle: `make model`."""

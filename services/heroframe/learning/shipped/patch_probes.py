@@ -1,0 +1,106 @@
+"""Teaches small networks to find faces and overlaid text in DINOv2's patch tokens."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+from heroframe.arrays import Array, Picture
+from heroframe.features.faces import patch_centres
+from heroframe.features.view import View
+from heroframe.learning.cache import remembered
+from heroframe.learning.examples import Example
+from heroframe.learning.export import export
+from heroframe.parallel import in_parallel
+
+_YUNET_SIDE = 640
+_SURE, _POSSIBLE = 0.75, 0.4
+# YuNet knows people only; it would teach that these characters have no faces.
+_CARTOONS = {"bunny", "coffee-run"}
+# Its caption is on every frame and in no mask.
+_CAPTIONED = "steel-opening.mp4"
+_NEGATIVES_A_PICTURE = 22
+Viewer = Callable[[Picture], View]
+
+
+class YuNet:
+    """Shiqi Yu's face detector: the teacher and the judge, never shipped."""
+
+    def __init__(self, corpus: Path) -> None:
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+        model = str(corpus / "models/yunet_n_640_640.onnx")
+        self._detector = cv2.FaceDetectorYN.create(model, "", (_YUNET_SIDE,) * 2, _POSSIBLE)
+
+    def __call__(self, picture: Picture) -> Array:
+        """Rows of (confidence, x, y, width, height): each face's centre and size, as shares of the picture."""
+        return remembered("yunet", picture, lambda: self._detect(picture))
+
+    def _detect(self, picture: Picture) -> Array:
+        scale = _YUNET_SIDE / max(picture.shape)
+        scaled = cv2.resize(picture[..., ::-1], None, fx=scale, fy=scale)
+        height, width = scaled.shape[:2]
+        found = self._detector.detect(np.pad(scaled, ((0, _YUNET_SIDE - height), (0, _YUNET_SIDE - width), (0, 0))))[1]
+        found = np.zeros((0, 15)) if found is None else found
+        boxes = np.hstack([found[:, :2] + found[:, 2:4] / 2, found[:, 2:4]]) / (width, height, width, height)
+        return np.column_stack([found[:, -1], boxes])
+
+
+def face_probes(examples: Sequence[Example], view: Viewer, teacher: YuNet) -> dict[str, bytes]:
+    random = np.random.default_rng(0)
+    pictures = [e.picture for e in examples if e.label.group not in _CARTOONS and e.target > 0]
+    pictures += [zoomed for picture in pictures for zoomed in _zooms(picture, teacher(picture), random)]
+    inside, outside, votes = [], [], []
+    for picture, (grid, patches) in zip(pictures, _patches(pictures, view), strict=True):
+        faces = teacher(picture)
+        centres, sizes = faces[:, 1:3] * grid[::-1], faces[:, 3:] * grid[::-1]
+        offsets = (centres[:, None] - patch_centres(grid)) / sizes[:, None]
+        reach = np.abs(offsets * sizes[:, None] / np.maximum(sizes[:, None], 1)).max(axis=2)
+        for face in np.flatnonzero((faces[:, 0] > _SURE) & (sizes[:, 1] > 0.6)):
+            covered = np.flatnonzero(reach[face] <= 0.5)
+            inside.append(patches[covered])
+            votes.append(np.hstack([offsets[face, covered], np.tile(np.log(sizes[face]), (len(covered), 1))]))
+        clear = np.flatnonzero((reach > 0.6).all(axis=0))
+        outside.append(patches[random.permutation(clear)[: _NEGATIVES_A_PICTURE * (1 + bool(len(faces)))]])
+    boxes = _fit(MLPRegressor, np.vstack(inside), np.vstack(votes), epochs=40, decay=0.3)
+    return {"face": _classifier(np.vstack(inside), np.vstack(outside)), "face_box": boxes}
+
+
+def _zooms(picture: Picture, faces: Array, random: np.random.Generator) -> Iterator[Picture]:
+    """A closer, wide-screen view of the surest face, since photographs have few close-ups."""
+    if len(faces) and faces[:, 0].max() > 0.85:
+        height, width = picture.shape[:2]
+        _, x, y, _, tall = faces[faces[:, 0].argmax()] * (1, width, height, width, height)
+        size = tall / random.uniform(0.2, 0.75) * np.array([random.uniform(1.4, 2.4), 1])
+        left, top = np.maximum((x, y) - size * random.uniform(0.3, 0.7, 2), 0).astype(int)
+        if tall > 22:
+            yield np.ascontiguousarray(picture[top : top + int(size[1]), left : left + int(size[0])][:, ::-1])
+
+
+def text_probe(examples: Sequence[Example], view: Viewer) -> dict[str, bytes]:
+    random = np.random.default_rng(0)
+    known = [e for e in examples if (e.target > 0 or e.degradation) and e.label.path.name != _CAPTIONED]
+    inside, outside = [], []
+    for example, (grid, patches) in zip(known, _patches([e.picture for e in known], view), strict=True):
+        mask = np.zeros((1, 1), np.uint8) if example.text_mask is None else example.text_mask
+        cover = cv2.resize(mask, grid[::-1], interpolation=cv2.INTER_AREA).ravel() / 255
+        inside.append(patches[cover > 0.25])
+        outside.append(patches[random.permutation(np.flatnonzero(cover == 0))[:_NEGATIVES_A_PICTURE]])
+    return {"text": _classifier(np.vstack(inside), np.vstack(outside))}
+
+
+def _patches(pictures: Sequence[Picture], view: Viewer) -> Iterator[tuple[tuple[int, int], Array]]:
+    return in_parallel(lambda picture: ((seen := view(picture)).grid, seen.patches()), pictures)
+
+
+def _classifier(inside: Array, outside: Array) -> bytes:
+    return _fit(MLPClassifier, np.vstack([inside, outside]), np.repeat([1, 0], [len(inside), len(outside)]), epochs=10, decay=0.2)
+
+
+def _fit(kind: type, rows: Array, targets: Array, *, epochs: int, decay: float) -> bytes:
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        network = kind(hidden_layer_sizes=(64,), alpha=decay, learning_rate_init=5e-4, max_iter=epochs, random_state=0)
+        return export(network.fit(rows, targets.astype(np.float32) if targets.ndim > 1 else targets), rows)

@@ -1,0 +1,53 @@
+"""Examples as numbers: every feature of every picture, with the look of the movie that it comes from."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from heroframe.arrays import Array, FeatureSet
+from heroframe.features.tone import Tone
+from heroframe.learning.examples import Example
+from heroframe.models import Models
+from heroframe.parallel import in_parallel
+from heroframe.systems import side_by_side
+from heroframe.systems.look import LOOK_FEATURES, look_of
+from heroframe.v1.stages_pb2 import Look
+
+
+@dataclass(frozen=True)
+class Table:
+    examples: Sequence[Example]
+    features: Sequence[FeatureSet]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], names: Collection[str], models: Models) -> "Table":
+        wanted = sorted({*names, *LOOK_FEATURES})
+        described = in_parallel(lambda example: models.describe([example.picture], wanted)[0], examples)
+        return cls(examples, list(tqdm(described, "features", len(examples), leave=False, disable=None)))
+
+    def take(self, rows: Array) -> "Table":
+        return Table([self.examples[row] for row in rows], [self.features[row] for row in rows])
+
+    def matrix(self, names: list[str]) -> Array:
+        return np.array([side_by_side(row, names) for row in self.features])
+
+    @property
+    def targets(self) -> Array:
+        return np.array([example.target for example in self.examples])
+
+    @property
+    def groups(self) -> Array:
+        return np.array([example.label.group for example in self.examples])
+
+    def looks(self) -> list[Look]:
+        """Empty for a still."""
+        by_movie: defaultdict[Path, list[FeatureSet]] = defaultdict(list)
+        for example, features in zip(self.examples, self.features, strict=True):
+            if example.label.time_seconds is not None and not example.degradation and not Tone(*features["tone"]).blank:
+                by_movie[example.label.path].append(features)
+        looks = {path: look_of(rows) for path, rows in by_movie.items()}
+        return [looks.get(example.label.path, Look()) for example in self.examples]

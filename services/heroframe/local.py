@@ -1,0 +1,83 @@
+"""Picking and scoring in this process: what `import heroframe` offers."""
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Unpack
+
+from heroframe import pipeline
+from heroframe.arrays import Picture
+from heroframe.artwork.folder import new_folder
+from heroframe.media.source import FileSource, Source
+from heroframe.media.stills import read_still
+from heroframe.models import LocalModels, Models, Opinions, features_used
+from heroframe.options import Choices, pick_options
+from heroframe.parallel import in_parallel
+from heroframe.runtime.backbones import Backbones
+from heroframe.runtime.bundle import DEFAULT_BUNDLE, Bundle
+from heroframe.runtime.device import DeviceChoice, choose_device
+from heroframe.stages.plan import plan
+from heroframe.v1.result_pb2 import PickOptions, Result
+from heroframe.v1.stages_pb2 import Look
+
+AnyPath = str | os.PathLike[str]
+_backbones = cache(Backbones)
+
+
+def pick(
+    movie: AnyPath,
+    count: int = 10,
+    *,
+    output: AnyPath = "thumbnails",
+    device: DeviceChoice = "auto",
+    model: AnyPath | None = None,
+    progress: pipeline.Progress = lambda stage, share: None,
+    **choices: Unpack[Choices],
+) -> Result:
+    """Pick a movie's best frames and write them to `output / result.folder`.
+
+    `choices` are the options of `heroframe pick`. Bad input raises `HeroframeError`.
+    """
+    options = pick_options(count, **choices)
+    return pick_into(Path(output), FileSource(Path(movie)), options, load_models(device, model), progress)
+
+
+def pick_into(
+    output: Path, source: Source, options: PickOptions, models: Models, progress: pipeline.Progress, taken: Collection[str] = ()
+) -> Result:
+    planned = plan(source, options)
+    with new_folder(output) as folder:
+        result = pipeline.run(source, planned, models, folder.write, progress)
+        folder.publish(result, taken)
+    return result
+
+
+@dataclass(frozen=True)
+class StillScore:
+    file: Path
+    score: float
+    system_scores: Opinions
+
+
+def score(images: Iterable[AnyPath], *, device: DeviceChoice = "auto", model: AnyPath | None = None) -> list[StillScore]:
+    """Rank still images, best first. A still's score depends on that still alone."""
+    models = load_models(device, model)
+    paths = [Path(images)] if isinstance(images, str | os.PathLike) else map(Path, images)
+    return sorted(in_parallel(lambda path: score_file(path, models), paths), key=lambda still: -still.score)
+
+
+def score_file(path: Path, models: Models) -> StillScore:
+    with FileSource(path).open() as file:
+        return StillScore(path, *score_picture(read_still(file), models))
+
+
+def score_picture(picture: Picture, models: Models) -> tuple[float, Opinions]:
+    opinions = models.score(models.describe([picture], features_used(models.bundle)), Look())
+    return models.fuse(opinions)[0], opinions[0]
+
+
+def load_models(device: DeviceChoice = "auto", model: AnyPath | None = None) -> LocalModels:
+    chosen = choose_device(device)
+    return LocalModels(Bundle.load(Path(model) if model else DEFAULT_BUNDLE), chosen, _backbones(chosen))

@@ -1,0 +1,1 @@
+"""The only reader of video: probing, decoding, colour, bars and cuts."""

@@ -1,0 +1,71 @@
+"""From a video's own colours to sRGB."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+from av.video.frame import VideoFrame
+
+from heroframe.arrays import Array, Picture
+
+_PQ, _HLG, _UNSPECIFIED = 16, 18, 2
+# FFmpeg's matrix tags, and the scaler's name for each.
+_MATRICES = {1: "ITU709", 4: "FCC", 5: "ITU601", 6: "ITU601", 7: "SMPTE240M", 9: "BT2020", 10: "BT2020"}
+_BT2020_TO_709 = np.float32([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
+_WHITE_NITS = 203
+# Light below this share of white is kept as it is; the rest is rolled off.
+_KNEE = 0.5
+
+
+def is_hdr(frame: VideoFrame) -> bool:
+    return frame.color_trc in (_PQ, _HLG)
+
+
+def matrix_of(frame: VideoFrame) -> str:
+    """The tagged matrix, or what players assume without one."""
+    if frame.colorspace in _MATRICES:
+        return _MATRICES[frame.colorspace]
+    if is_hdr(frame):
+        return "BT2020"
+    high_definition = frame.width >= 1280 or frame.height > 576
+    return "ITU709" if high_definition and not frame.format.name.startswith("yuvj") else "ITU601"
+
+
+def drop_reserved_tags(frame: VideoFrame) -> None:
+    """The scaler refuses tag values that it does not know; only HDR's matter here."""
+    if not is_hdr(frame):
+        frame.color_trc = frame.color_primaries = _UNSPECIFIED
+    if frame.colorspace not in _MATRICES and not frame.format.is_rgb:
+        frame.colorspace = _UNSPECIFIED
+
+
+def tone_map(signal: Array, transfer: int) -> Picture:
+    """16-bit PQ or HLG in BT.2020, to sRGB: mid-tones keep their level and highlights their hue."""
+    light = cv2.transform(_light_table(transfer)[signal], _BT2020_TO_709)
+    peak = np.maximum(np.maximum(light[..., 0], light[..., 1]), np.maximum(light[..., 2], _KNEE))
+    excess = (peak - _KNEE) / (1 - _KNEE)
+    light *= ((_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak * 4095)[..., None]
+    picture: Picture = _srgb_table()[np.maximum(light, 0, out=light).astype(np.uint16)]
+    return picture
+
+
+@cache
+def _light_table(transfer: int) -> Array:
+    """Each 16-bit code's light, where 1 is reference white (ITU-R BT.2100 and BT.2408)."""
+    code = np.linspace(0, 1, 1 << 16)
+    if transfer == _PQ:
+        power = code ** (32 / 2523)
+        nits = 10_000 * (np.maximum(power - 107 / 128, 0) / (2413 / 128 - 2392 / 128 * power)) ** (8192 / 1305)
+    else:
+        scene = np.where(code < 0.5, code**2 / 3, (np.exp((code - 0.55991073) / 0.17883277) + 0.28466892) / 12)
+        nits = 1000 * scene**1.2
+    table: Array = (nits / _WHITE_NITS).astype(np.float32)
+    return table
+
+
+@cache
+def _srgb_table() -> Array:
+    light = np.linspace(0, 1, 4096)
+    code = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    table: Array = np.rint(code * 255).astype(np.uint8)
+    return table

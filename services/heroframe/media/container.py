@@ -1,0 +1,130 @@
+"""Opens a movie so that FFmpeg can read those bytes and nothing else."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+from av.packet import Packet
+from av.video.stream import VideoStream
+
+from heroframe.errors import HeroframeError, Reason
+from heroframe.limits import MAX_FRAME_PIXELS
+from heroframe.media.source import Source
+
+# No playlist, script or image-sequence demuxer is here: those open other files.
+_FORMATS = "mov,matroska,mpegts,mpeg,avi,mxf,flv,asf,ogg,nut,ivf,dv,rm,gif,yuv4mpegpipe,h264,hevc,mpegvideo,m4v"
+_AUDIO_FORMATS = "mp3,wav,flac,aac"
+_CONFINED = {"protocol_whitelist": "none", "format_whitelist": f"{_FORMATS},{_AUDIO_FORMATS}"}
+_PLAYLISTS = (b"#EXTM3U", b"ffconcat", b"<MPD")
+
+
+class _Nameless:
+    """Hides the file's name, so that the format is judged by content, and keeps any read error.
+
+    FFmpeg takes a failed read for the end of the file, which would pass for a shorter movie.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.tell = file.tell
+        self.failure: Exception | None = None
+
+    def read(self, size: int) -> bytes:
+        if self.failure is None:
+            try:
+                return self._file.read(size)
+            except OSError as error:
+                self.failure = HeroframeError(Reason.UNREADABLE_MEDIA, f"cannot read the file: {error.strerror}")
+            except Exception as error:  # Raised again by `check`, outside FFmpeg.
+                self.failure = error
+        return b""
+
+    def seek(self, offset: int, whence: int) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError):
+            return -1
+
+    def check(self) -> None:
+        if self.failure:
+            raise self.failure
+
+
+class Container:
+    """An open movie file."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.size = file.seek(0, io.SEEK_END)
+        if not self.size:
+            raise HeroframeError(Reason.UNREADABLE_MEDIA, "the file is empty")
+        self._file = file
+        self.av = self._open()
+
+    @property
+    def position(self) -> int:
+        return self._file.tell()
+
+    def rewind(self) -> None:
+        """Go back to the first packet, which a seek does not always reach. Streams are replaced."""
+        self.av.close()
+        self.av = self._open()
+
+    def packets(self, *streams: VideoStream) -> Iterator[Packet]:  # type: ignore[type-arg]
+        """The packets from here to the end of what can be read."""
+        try:
+            for packet in self.av.demux(*streams):
+                self._bytes.check()
+                if packet.size:
+                    yield packet
+        except (av.FFmpegError, IndexError):  # PyAV raises the second for a stream that appears late.
+            pass
+        self._bytes.check()
+
+    def seek(self, stream: VideoStream, pts: int) -> bool:
+        try:
+            self.av.seek(pts, stream=stream)
+        except av.FFmpegError:
+            return False
+        finally:
+            self._bytes.check()
+        return True
+
+    def _open(self) -> InputContainer:
+        self._file.seek(0)
+        self._bytes = _Nameless(self._file)
+        try:
+            return av.open(  # type: ignore[call-overload,no-any-return]
+                self._bytes,
+                "r",
+                container_options=_CONFINED,
+                options={"max_pixels": str(MAX_FRAME_PIXELS)},
+                metadata_errors="replace",
+            )
+        except av.FFmpegError as error:
+            self._file.seek(0)
+            raise HeroframeError(Reason.UNREADABLE_MEDIA, _diagnose(self._file.read(1024))) from error
+        finally:
+            self._bytes.check()
+
+
+def _diagnose(head: bytes) -> str:
+    if any(mark in head for mark in _PLAYLISTS):
+        return "this is a playlist or a script that names other files, not a movie"
+    if head[4:8] == b"ftyp":
+        return "this MP4 file has no readable index; it is probably cut short or still being written"
+    if head.startswith((b"\xff\xd8\xff", b"\x89PNG")):
+        return "this is a still image, not a movie; `heroframe score` ranks stills"
+    return "this is not a video file in a known format"
+
+
+@contextmanager
+def open_container(source: Source) -> Iterator[Container]:
+    with source.open() as file:
+        container = Container(file)
+        try:
+            yield container
+        finally:
+            container.av.close()

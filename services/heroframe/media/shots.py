@@ -1,0 +1,112 @@
+"""Cuts, fades and dissolves, seen by comparing neighbouring frames."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from heroframe.arrays import Array, Picture
+from heroframe.media.frame import Frame
+from heroframe.media.reader import EPSILON, Reader
+from heroframe.v1.result_pb2 import TimeRange
+from heroframe.v1.stages_pb2 import Extent
+
+# A cut changes the picture this much, and this many times more than the frames beside it do.
+_CUT_CHANGE = 0.3
+_CUT_RATIO = 2.5
+_FADE_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """What is kept of a frame to compare it with its neighbours."""
+
+    time_seconds: float
+    outline: Array
+    grey: Array
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Glimpse":
+        small = frame.thumbprint()
+        return cls(frame.time_seconds, outline(small), cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
+
+
+def outline(picture: Picture) -> Array:
+    return cv2.resize(picture, (24, 18), interpolation=cv2.INTER_AREA)
+
+
+def change(a: Array, b: Array) -> float:
+    """How far two small pictures differ for their contrast: 0 for equal, about 1 for unrelated."""
+    contrast = sum(float(cv2.meanStdDev(picture)[1].mean()) for picture in (a, b)) / 2
+    return cv2.norm(a, b, cv2.NORM_L1) / a.size / (contrast + 3)
+
+
+def cuts(glimpses: Iterable[Glimpse], frame_seconds: float) -> Iterator[TimeRange]:
+    """Each cut, from the end of the frame before it to the frame after it. Reads one frame ahead."""
+    before, pending = 0.0, None
+    for earlier, later in pairwise(glimpses):
+        now = change(earlier.outline, later.outline)
+        if pending and pending[1] > _CUT_RATIO * min(now, _CUT_CHANGE):
+            yield pending[0]
+        pending = None
+        if now > max(_CUT_CHANGE, _CUT_RATIO * min(before, _CUT_CHANGE)):
+            end = later.time_seconds
+            pending = TimeRange(start_seconds=min(earlier.time_seconds + frame_seconds, end), end_seconds=end), now
+        before = now
+    if pending:
+        yield pending[0]
+
+
+def same_shot(glimpses: Sequence[Glimpse], found: Sequence[TimeRange], time: float) -> list[Glimpse]:
+    """The glimpses that no cut parts from `time`."""
+    starts = [cut.end_seconds for cut in found]
+    return [g for g in glimpses if bisect_right(starts, g.time_seconds) == bisect_right(starts, time)]
+
+
+def is_fading(shot: Sequence[Glimpse], time: float) -> bool:
+    """Whether, around `time`, one picture is being mixed into another or into a plain colour."""
+    times = [glimpse.time_seconds for glimpse in shot] or [time]
+    start = max(min(time - _FADE_SECONDS, times[-1] - 2 * _FADE_SECONDS), times[0])
+    span = shot[bisect_left(times, start - EPSILON) : bisect_left(times, start + 2 * _FADE_SECONDS + EPSILON)]
+    if len(span) < 3:
+        return False
+    first, middle, last = span[0], span[len(span) // 2], span[-1]
+    pace = 2 * _FADE_SECONDS / (last.time_seconds - first.time_seconds)
+    a, b, c = (glimpse.grey.astype(np.float32) for glimpse in (first, middle, last))
+    # A fade scales contrast and keeps the picture.
+    weak, strong = sorted((float(a.std()) + 1, float(c.std()) + 1))
+    alike = float(((a - a.mean()) * (c - c.mean())).mean()) / (weak * strong)
+    if np.log(strong / weak) * pace > 0.15 and (alike > 0.75 or weak < 4):
+        return True
+    # In a dissolve the middle frame is a mix of the outer two; under motion it is not.
+    share = float(((b - a) * (c - a)).sum() / (((c - a) ** 2).sum() + 1))
+    residue = float(np.abs(a + share * (c - a) - b).mean() / (np.abs(c - a).mean() + 1e-6))
+    return 0.15 < share < 0.85 and residue < 0.2 and change(first.grey, last.grey) * pace > 0.15
+
+
+def find_bounds(reader: Reader, known: Extent, reach: float) -> TimeRange:
+    """Widen what is known of a shot up to its cuts, looking at most `reach` seconds each way."""
+    start, end = known.range.start_seconds, known.range.end_seconds
+    step = reader.frame_seconds
+    if not known.start_found:
+        limit = max(start - reach, 0)
+        while start > limit + EPSILON:
+            earlier = max(reader.keyframe_before(start - step), limit)
+            found = list(cuts(_glimpses(reader, earlier, start + 4 * step), step))
+            if found := [cut for cut in found if cut.end_seconds < start + 4 * step]:
+                start = min(found[-1].end_seconds, start)
+                break
+            start = earlier
+    if not known.end_found and reach:
+        limit = min(end + reach, reader.track.movie.duration_seconds)
+        origin = max(end - 4 * step, reader.keyframe_before(end - step), known.range.start_seconds)
+        cut = next(cuts(_glimpses(reader, origin, limit), step), None)
+        end = max(cut.start_seconds, end) if cut else limit
+    return TimeRange(start_seconds=start, end_seconds=end)
+
+
+def _glimpses(reader: Reader, start: float, end: float) -> Iterator[Glimpse]:
+    return map(Glimpse.of, reader.frames(start, end, coarse=True))

@@ -1,0 +1,46 @@
+"""The stages, in order, in one process. The platform calls the same functions from its workers."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from heroframe.media.source import Source
+from heroframe.models import Models
+from heroframe.parallel import cores, in_parallel
+from heroframe.stages.extract import extract
+from heroframe.stages.fuse import fuse
+from heroframe.stages.render import Sink, render
+from heroframe.stages.score import score
+from heroframe.stages.shortlist import shortlist
+from heroframe.stages.survey import survey
+from heroframe.v1.result_pb2 import Result
+from heroframe.v1.stages_pb2 import Plan
+
+Part = TypeVar("Part")
+# Told the current stage, and the share of the whole job that is done.
+Progress = Callable[[str, float], None]
+_SHARES = {"survey": (0, 0.45), "extract": (0.45, 0.8), "render": (0.8, 1)}
+
+
+def share_done(stage: str, done: int, total: int) -> float:
+    start, end = _SHARES[stage]
+    return start + (end - start) * done / total
+
+
+def run(source: Source, plan: Plan, models: Models, sink: Sink, progress: Progress) -> Result:
+    """Everything after `stages.plan`, which needs no model and so can refuse a bad movie at once."""
+
+    def each(stage: str, work: Callable[[int, int], Part], total: int) -> list[Part]:
+        threads = min(max(cores() // total, 1), 8)
+        parts: list[Part] = []
+        progress(stage, share_done(stage, 0, total))
+        for part in in_parallel(lambda index: work(index, threads), range(total)):
+            parts.append(part)
+            progress(stage, share_done(stage, len(parts), total))
+        return parts
+
+    surveys = each("survey", lambda i, threads: survey(source, plan, i, models, threads), len(plan.chunks))
+    shots = shortlist(plan, surveys)
+    groups = each("extract", lambda i, threads: extract(source, plan, shots, i, models, threads), len(shots.groups))
+    ranking = fuse(plan, shots, score(shots, groups, models), models)
+    progress("render", share_done("render", 0, 1))
+    return render(source, plan, shots, ranking, sink)

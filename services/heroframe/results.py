@@ -1,0 +1,22 @@
+"""A result as JSON: snake_case names, zero values printed, keys in a fixed order."""
+
+import json
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from heroframe.v1.result_pb2 import Image, Result
+
+
+def to_json(message: Message, indent: int | None = None) -> str:
+    fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    return json.dumps(fields, indent=indent, sort_keys=True)
+
+
+def from_json(text: str | bytes) -> Result:
+    return json_format.Parse(text, Result(), ignore_unknown_fields=True)
+
+
+def files_of(result: Result) -> list[Image]:
+    """Every part of a result that names a file."""
+    return [image for frame in result.frames for image in frame.images]

@@ -1,0 +1,1 @@
+"""ONNX sessions, devices, the pretrained networks and model bundles."""

@@ -1,0 +1,122 @@
+"""A bundle: heroframe's own small trained part, as ONNX files and a manifest. It holds no code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from heroframe.arrays import Array
+from heroframe.errors import HeroframeError, Reason
+from heroframe.runtime.backbones import CHECKPOINTS
+from heroframe.runtime.device import CPU
+
+FORMAT_VERSION = 1
+DEFAULT_BUNDLE = Path(__file__).parents[1] / "default_bundle"
+MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Head:
+    """One ONNX file. It reads `features` side by side and gives `sigmoid(slope × output + offset)`."""
+
+    file: str
+    features: list[str] = field(default_factory=list)
+    slope: float | None = None
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class System:
+    """One opinion: a trained head, or without one, the formula of that name in `heroframe.systems`."""
+
+    name: str
+    praise: str = ""
+    head: Head | None = None
+    # Mean and deviation over the usable training frames, to tell when a score is worth a mention.
+    usual: tuple[float, float] = (0.5, 0.25)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    systems: list[System]
+    # Heads that descriptors and the survey use, by name.
+    probes: dict[str, Head]
+    # None only while the bundle is being trained.
+    fuser: Head | None
+    training_data: list[str]
+    backbones: dict[str, str] = field(default_factory=lambda: {n: str(c) for n, c in CHECKPOINTS.items()})
+    format_version: int = FORMAT_VERSION
+
+    @property
+    def heads(self) -> list[Head]:
+        return [head for head in (*(system.head for system in self.systems), *self.probes.values(), self.fuser) if head]
+
+
+class Bundle:
+    """Held whole in memory, so that replacing its folder does not disturb a run."""
+
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+        self.manifest = manifest
+        self.files = {head.file: files[head.file] for head in manifest.heads}
+        self.files[MANIFEST] = (json.dumps(asdict(manifest), indent=1) + "\n").encode()
+        self.version = f"{manifest.name}@{hashlib.sha256(b''.join(self.files.values())).hexdigest()[:12]}"
+        self._session = cache(self._open)
+
+    @classmethod
+    def load(cls, folder: Path = DEFAULT_BUNDLE) -> "Bundle":
+        try:
+            manifest = _parse(json.loads((folder / MANIFEST).read_bytes()))
+            return cls(manifest, {head.file: (folder / Path(head.file).name).read_bytes() for head in manifest.heads})
+        except OSError as error:
+            raise _unusable(folder, f"{Path(error.filename).name}: {error.strerror}") from error
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise _unusable(folder, f"{MANIFEST} is not valid: {error}") from error
+
+    def save(self, folder: Path) -> None:
+        """The manifest is written last, so a bundle that has one is whole."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in self.files.items():
+            (folder / name).write_bytes(data)
+
+    def run(self, head: Head, rows: Array) -> Array:
+        """The head's outputs, one row for each row given."""
+        session = self._session(head.file)
+        raw = session.run(None, {session.get_inputs()[0].name: rows.astype(np.float32, copy=False)})[-1]
+        output: Array = raw.reshape(len(rows), -1).astype(np.float64)
+        return output if head.slope is None else sigmoid(head.slope * output + head.offset)
+
+    def probe(self, name: str, rows: Array) -> Array:
+        return self.run(self.manifest.probes[name], rows)
+
+    def _open(self, file: str) -> Any:
+        try:
+            return CPU.open(self.files[file])
+        except HeroframeError:
+            raise
+        except Exception as error:  # The runtime's errors share no narrower base.
+            raise _unusable(self.version, f"{file} is not a valid ONNX model") from error
+
+
+def _unusable(bundle: object, why: str) -> HeroframeError:
+    return HeroframeError(Reason.MODEL_UNAVAILABLE, f"cannot use the bundle {bundle}: {why}")
+
+
+def sigmoid(x: Any) -> Any:
+    return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+def _parse(fields: dict[str, Any]) -> Manifest:
+    if fields["format_version"] != FORMAT_VERSION:
+        raise ValueError(f"its format is {fields['format_version']}, and this release reads {FORMAT_VERSION}")
+    for name, checkpoint in fields["backbones"].items():
+        if checkpoint != str(CHECKPOINTS.get(name)):
+            raise ValueError(f"it was trained on {checkpoint}, which this release does not run")
+    systems = [System(**{**system, "head": system["head"] and Head(**system["head"])}) for system in fields["systems"]]
+    probes = {name: Head(**head) for name, head in fields["probes"].items()}
+    return Manifest(**{**fields, "systems": systems, "probes": probes, "fuser": Head(**fields["fuser"])})

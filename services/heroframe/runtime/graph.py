@@ -1,0 +1,60 @@
+"""Writes ONNX graphs from NumPy weights, in one of three precisions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from heroframe.arrays import Array
+from heroframe.runtime.device import Precision
+
+# ONNX Runtime's own fused operators.
+FUSED = "com.microsoft"
+Shape = Sequence[int | str]
+
+
+class Graph:
+    """A graph under construction. Its inputs and outputs are float32 in every precision."""
+
+    def __init__(self, precision: Precision = "fp32") -> None:
+        self._precision = precision
+        self._float = np.float16 if precision == "fp16" else np.float32
+        self._nodes: list[onnx.NodeProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._weights: list[TensorProto] = []
+
+    def input(self, name: str, shape: Shape) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+        return self.op("Cast", name, to=TensorProto.FLOAT16) if self._precision == "fp16" else name
+
+    def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        """Add one operator; an array among its inputs becomes a weight."""
+        names = [value if isinstance(value, str) else self._weight(value) for value in inputs]
+        output = f"{kind}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def dense(self, x: str, weight: Array, bias: Array, *, quantise: bool = True) -> str:
+        """`x @ weight + bias`."""
+        if self._precision != "int8" or not quantise:
+            return self.op("Add", self.op("MatMul", x, weight), bias)
+        # Seven bits a weight: with eight, AVX2's products saturate.
+        scale = np.maximum(np.abs(weight).max(axis=0), 1e-12) / 63
+        levels = np.rint(weight / scale).astype(np.int8)
+        return self.op("DynamicQuantizeMatMul", x, levels, scale, "", bias, domain=FUSED)
+
+    def model(self, output: str, shape: Shape) -> onnx.ModelProto:
+        end = helper.make_tensor_value_info(self.op("Cast", output, to=TensorProto.FLOAT), TensorProto.FLOAT, shape)
+        return helper.make_model(
+            helper.make_graph(self._nodes, "heroframe", self._inputs, [end], self._weights),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
+            ir_version=9,
+        )
+
+    def _weight(self, value: Array) -> str:
+        name = f"weight_{len(self._weights)}"
+        typed = value.astype(self._float) if value.dtype.kind == "f" else value
+        self._weights.append(numpy_helper.from_array(np.ascontiguousarray(typed), name))
+        return name

@@ -1,0 +1,66 @@
+"""Extract: find the best moment of each shortlisted shot, and run every descriptor on that frame."""
+
+import cv2
+
+from heroframe.arrays import Picture, pack
+from heroframe.features import sharpness
+from heroframe.fusion import faults
+from heroframe.media import bars, shots
+from heroframe.media.reader import EPSILON, Reader, open_reader
+from heroframe.media.source import Source
+from heroframe.models import Models, features_used
+from heroframe.times import contains
+from heroframe.v1.stages_pb2 import Candidate, Candidates, Look, Plan, Shortlist, Shot
+
+_LOOK_EVERY_SECONDS = 0.12
+# The sample is known to be good, so another frame must be this much crisper to replace it.
+_CRISPER = 1.06
+
+
+def extract(source: Source, plan: Plan, shortlist: Shortlist, index: int, models: Models, threads: int = 1) -> Candidates:
+    with open_reader(source, plan.track, threads) as reader:
+        found = [best for shot in shortlist.groups[index].shots if (best := _best_moment(reader, shot, shortlist.look))]
+    names = sorted({*features_used(models.bundle), *faults.FEATURES, "dino"})
+    described = models.describe([picture for _, picture in found], names)
+    for (candidate, _), features in zip(found, described, strict=True):
+        candidate.features.CopyFrom(pack(features))
+    return Candidates(candidates=[candidate for candidate, _ in found])
+
+
+def _best_moment(reader: Reader, shot: Shot, look: Look) -> tuple[Candidate, Picture] | None:
+    glimpses, pictures = _look_around(reader, shot)
+    cuts = list(shots.cuts(glimpses, reader.frame_seconds))
+    steady = shots.same_shot(glimpses, cuts, shot.time_seconds)
+    times = [glimpse.time_seconds for glimpse in steady if glimpse.time_seconds in pictures]
+    if not times:
+        return None
+
+    def crispness(time: float) -> float:
+        grey = cv2.cvtColor(pictures[time], cv2.COLOR_RGB2GRAY)
+        return float(sharpness.measure(grey)[1]) * (_CRISPER if time == shot.time_seconds else 1)
+
+    best = max(times, key=crispness)
+    candidate = Candidate(time_seconds=best, extent=shot.extent, fading=shots.is_fading(steady, best))
+    candidate.bars.CopyFrom(bars.bars_of(pictures[best], look.bars))
+    known = candidate.extent
+    known.range.start_seconds = min(known.range.start_seconds, steady[0].time_seconds)
+    known.range.end_seconds = max(known.range.end_seconds, steady[-1].time_seconds + reader.frame_seconds)
+    for cut in reversed(cuts):
+        if cut.end_seconds == steady[0].time_seconds:
+            known.range.start_seconds, known.start_found = cut.end_seconds, True
+        elif cut.end_seconds > best:
+            known.range.end_seconds, known.end_found = cut.start_seconds, True
+    return candidate, bars.crop(pictures[best], candidate.bars)
+
+
+def _look_around(reader: Reader, shot: Shot) -> tuple[list[shots.Glimpse], dict[float, Picture]]:
+    """A glimpse of each frame in the search, and pictures of the few that could be picked."""
+    glimpses, pictures, last = [], {}, -1.0
+    # In a window of a few frames, the sample may be one that coarse decoding leaves out.
+    coarse = shot.allowed.end_seconds - shot.allowed.start_seconds > 1
+    for frame in reader.frames(shot.search.start_seconds, shot.search.end_seconds, coarse=coarse):
+        time = frame.time_seconds
+        glimpses.append(shots.Glimpse.of(frame))
+        if time == shot.time_seconds or (time > last + _LOOK_EVERY_SECONDS and contains(shot.allowed, time + EPSILON)):
+            pictures[time], last = frame.picture(), time
+    return glimpses, pictures

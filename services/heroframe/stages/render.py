@@ -1,0 +1,84 @@
+"""Render: decode each pick at full size, find its shot's cuts, and make its files. It runs no model."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from heroframe.artwork.encoding import encode_jpeg
+from heroframe.media import bars
+from heroframe.media.reader import keyframe_before, open_reader
+from heroframe.media.shots import find_bounds
+from heroframe.media.source import Source
+from heroframe.media.timecodes import timecode_at
+from heroframe.parallel import in_parallel
+from heroframe.times import clock, contains
+from heroframe.v1.result_pb2 import Frame, Image, Result
+from heroframe.v1.stages_pb2 import Choice, Plan, Ranking, Shortlist
+
+FORMAT_VERSION = 1
+# Stores a file under a suggested name, and returns the URI that the result should give.
+Sink = Callable[[str, bytes], str]
+_Rendered = tuple[Frame, bytes]
+
+
+def render(source: Source, plan: Plan, shortlist: Shortlist, ranking: Ranking, sink: Sink) -> Result:
+    picks: list[_Rendered] = []
+    waiting = list(ranking.choices)
+    while waiting and (short := plan.count - len(picks)):
+        batch, waiting = waiting[:short], waiting[short:]
+        for frame, data in _render_all(source, plan, batch):
+            if not any(_share_shot(frame, other) for other, _ in picks):
+                picks.append((frame, data))
+    picks.sort(key=lambda pick: -pick[0].score)
+    for rank, (frame, data) in enumerate(picks, 1):
+        frame.rank = rank
+        frame.images[0].uri = sink(f"{rank:02}.jpg", data)
+    frames = [frame for frame, _ in picks]
+    return Result(
+        format_version=FORMAT_VERSION,
+        movie=plan.track.movie,
+        frames=frames,
+        window=plan.window,
+        skipped=plan.skipped,
+        model_version=ranking.model_version,
+        device=ranking.device,
+        precision=ranking.precision,
+        warnings=_warnings(plan, shortlist, frames),
+        timeline=shortlist.timeline,
+    )
+
+
+def _render_all(source: Source, plan: Plan, choices: Sequence[Choice]) -> list[_Rendered]:
+    """In the order given. Picks that decode from one keyframe share a reader."""
+
+    def render_run(run: list[Choice]) -> list[_Rendered]:
+        rendered = []
+        with open_reader(source, plan.track) as reader:
+            for choice in run:
+                frame = Frame(timecode=timecode_at(plan.track.movie, choice.frame.time_seconds))
+                frame.MergeFrom(choice.frame)
+                picture = bars.crop(reader.shown_at(frame.time_seconds).full(), choice.bars)
+                frame.shot.CopyFrom(find_bounds(reader, choice.extent, plan.budget.reach_seconds))
+                frame.images.append(Image(width=picture.shape[1], height=picture.shape[0]))
+                rendered.append((frame, encode_jpeg(picture)))
+        return rendered
+
+    in_time = sorted(choices, key=lambda choice: choice.frame.time_seconds)
+    runs = [list(run) for _, run in groupby(in_time, lambda c: keyframe_before(plan.track, c.frame.time_seconds))]
+    by_time = {frame.time_seconds: (frame, data) for run in in_parallel(render_run, runs) for frame, data in run}
+    return [by_time[choice.frame.time_seconds] for choice in choices]
+
+
+def _share_shot(a: Frame, b: Frame) -> bool:
+    return contains(a.shot, b.time_seconds) or contains(b.shot, a.time_seconds)
+
+
+def _warnings(plan: Plan, shortlist: Shortlist, frames: list[Frame]) -> Iterator[str]:
+    if plan.track.HasField("missing"):
+        missing = plan.track.missing
+        yield f"the file is cut short: {clock(missing.start_seconds)} to {clock(missing.end_seconds)} is missing"
+    for lost in shortlist.damaged:
+        yield f"the video is damaged from {clock(lost.start_seconds)} to {clock(lost.end_seconds)}; that part was left out"
+    if frames[0].flags:
+        yield f"no usable frame was found; this is the least bad one ({', '.join(frames[0].flags)})"
+    elif len(frames) < plan.count:
+        yield f"only {len(frames)} of the {plan.count} frames asked for: no more distinct, usable shots were found"

@@ -1,0 +1,160 @@
+"""Shortlist: the one stage that sees the whole movie. It learns its look and names the shots worth a closer one."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from heroframe.arrays import FeatureSet, unpack
+from heroframe.errors import HeroframeError, Reason
+from heroframe.features.tone import Tone
+from heroframe.fusion.faults import faults
+from heroframe.fusion.variety import choose
+from heroframe.media import bars
+from heroframe.media.shots import change
+from heroframe.systems import faces, representative, sharpness, text
+from heroframe.systems.look import look_of
+from heroframe.times import merge, span
+from heroframe.v1.result_pb2 import InterestPoint, TimeRange
+from heroframe.v1.stages_pb2 import Extent, Look, Plan, Sample, Shortlist, Shot, ShotGroup, Survey
+
+_GROUP_SHOTS = 3
+# Unwatched samples are one shot only if this close in time and in outline.
+_JOIN_SECONDS, _JOIN_CHANGE = 6, 0.4
+# Cosine of DINOv2 embeddings under which a take has become another picture altogether.
+_ANOTHER_PICTURE = 0.35
+# With fewer sound shots than picks, this many faulty ones get a second opinion from the large network.
+_SECOND_OPINIONS = 4
+
+
+@dataclass(frozen=True)
+class _Seen:
+    sample: Sample
+    features: FeatureSet
+    chunk: TimeRange
+
+    @property
+    def time(self) -> float:
+        return self.sample.time_seconds
+
+    @property
+    def glanced(self) -> bool:
+        return "glance" in self.features
+
+
+def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
+    seen = [
+        _Seen(sample, unpack(sample.features), chunk.range)
+        for chunk, survey in zip(plan.chunks, surveys, strict=True)
+        for sample in survey.samples
+    ]
+    if not seen:
+        damaged = any(survey.damaged for survey in surveys)
+        why = "the video is damaged throughout the window" if damaged else "no frame starts inside the window"
+        raise HeroframeError(Reason.UNREADABLE_MEDIA if damaged else Reason.INVALID_OPTION, why)
+    glanced = [one for one in seen if one.glanced]
+    look = look_of([one.features for one in glanced])
+    look.bars.extend(bars.agree([one.sample.bars for one in seen]))
+    promise = {one.time: _promise(one, look) for one in glanced}
+
+    shots = [
+        (max(members, key=lambda one: promise[one.time]), extent)
+        for run, extent in _shots(seen, [cut for survey in surveys for cut in survey.cuts], plan)
+        if (members := [one for one in run if one.glanced])
+    ]
+    order = choose(
+        np.array([promise[best.time] for best, _ in shots]),
+        np.array([best.features["dino"] for best, _ in shots]),
+        np.array([place_in(plan, best.time) for best, _ in shots]),
+        plan.budget.candidates,
+    )
+    sound = sum(promise[shots[index][0].time] > 0 for index in order)
+    order = order[: sound + (_SECOND_OPINIONS if sound < plan.count + 2 else 0)]
+    chosen = [_shot(*shots[index], plan) for index in sorted(order)]
+    return Shortlist(
+        look=look,
+        groups=_groups(chosen, plan.track.keyframes),
+        timeline=[InterestPoint(time_seconds=time, interest=min(max(value, 0), 1)) for time, value in promise.items()],
+        damaged=merge((lost for survey in surveys for lost in survey.damaged), plan.budget.gap_seconds),
+    )
+
+
+def place_in(plan: Plan, time: float) -> float:
+    return (time - plan.window.start_seconds) / (plan.window.end_seconds - plan.window.start_seconds)
+
+
+def _promise(one: _Seen, look: Look) -> float:
+    """A guess at the fused score; below zero for a faulty frame."""
+    features = one.features
+    usable, appeal = features["glance"]
+    merit = (
+        0.75 * appeal
+        + 0.12 * faces.score(features["faces"], look)
+        + 0.06 * sharpness.score(features["sharpness"], look)
+        + 0.07 * representative.score(features["dino"], look)
+    ) * (usable * text.score(features["text"], look)) ** 0.35
+    return float(merit + 1e-3 - len(faults(features, look, usable, fading=one.sample.fading)))
+
+
+def _shots(seen: list[_Seen], cuts: list[TimeRange], plan: Plan) -> list[tuple[list[_Seen], Extent]]:
+    """Runs of samples that belong to one shot, each with what is known of its bounds."""
+    frame = 1 / plan.track.movie.frame_rate
+    cut_times = [cut.end_seconds for cut in cuts]
+    shots = [([seen[0]], Extent(range=span(seen[0].time, seen[0].time + frame)))]
+    for earlier, later in pairwise(seen):
+        run, extent = shots[-1]
+        between = cuts[bisect_right(cut_times, earlier.time) : bisect_right(cut_times, later.time)]
+        # A cut is rarely the only way out of a shot: fades, dissolves and long takes end one too.
+        drifted = not between and _drifted(run, later)
+        if not between and not drifted and (later.sample.watched or _joins(earlier, later)):
+            run.append(later)
+            extent.range.end_seconds = later.time + frame
+            continue
+        following = Extent(range=span(later.time, later.time + frame))
+        if later.sample.watched:
+            extent.end_found = following.start_found = True
+            extent.range.end_seconds = min(extent.range.end_seconds, later.time)
+            if between:
+                extent.range.end_seconds = between[0].start_seconds
+                following.range.start_seconds = between[-1].end_seconds
+        shots.append(([later], following))
+    return shots
+
+
+def _joins(earlier: _Seen, later: _Seen) -> bool:
+    close = later.time - earlier.time < _JOIN_SECONDS
+    return close and change(earlier.features["outline"], later.features["outline"]) < _JOIN_CHANGE
+
+
+def _drifted(run: list[_Seen], later: _Seen) -> bool:
+    if Tone(*later.features["tone"]).blank != Tone(*run[-1].features["tone"]).blank:
+        return True
+    steady = [one for one in run if not one.sample.fading]
+    if later.sample.fading or not steady:
+        return False
+    if run[-1].sample.fading and change(steady[-1].features["outline"], later.features["outline"]) > 0.7:
+        return True
+    first = next((one for one in steady if one.glanced), None)
+    return bool(first and later.glanced and first.features["dino"] @ later.features["dino"] < _ANOTHER_PICTURE)
+
+
+def _shot(best: _Seen, extent: Extent, plan: Plan) -> Shot:
+    # Looking back from a keyframe would mean decoding the whole group before it.
+    start = best.time - (0 if best.sample.keyframe else plan.budget.moment_seconds / 2)
+    end = start + plan.budget.moment_seconds
+    start = max(start, extent.range.start_seconds if extent.start_found else 0)
+    end = min(end, extent.range.end_seconds if extent.end_found else end)
+    return Shot(extent=extent, time_seconds=best.time, search=span(max(start, 0), max(end, best.time + 1e-3)), allowed=best.chunk)
+
+
+def _groups(shots: list[Shot], keyframes: Sequence[float]) -> list[ShotGroup]:
+    """Shots that decode from one keyframe stay together."""
+    groups = [ShotGroup(shots=shots[:1])]
+    for earlier, later in pairwise(shots):
+        apart = bisect_left(keyframes, earlier.search.end_seconds) < bisect_right(keyframes, later.time_seconds)
+        if apart and len(groups[-1].shots) >= _GROUP_SHOTS:
+            groups.append(ShotGroup())
+        groups[-1].shots.append(later)
+    return groups
