@@ -16,7 +16,15 @@ from heroframe.arrays import Picture
 
 Size = tuple[int, int]
 # Each photo, with the height of its subject as a share of its own.
-PHOTOS = {"rocket": 0.55, "astronaut": 0.25, "coffee": 0.5, "chelsea": 0.5, "motorcycle": 0.5, "camera": 0.33, "hubble_deep_field": 0.5}
+PHOTOS = {
+    "rocket": 0.55,
+    "astronaut": 0.25,
+    "coffee": 0.5,
+    "chelsea": 0.5,
+    "motorcycle": 0.5,
+    "camera": 0.33,
+    "hubble_deep_field": 0.5,
+}
 
 
 def write_movie(

@@ -4,12 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from heroframe.api.client import Client
     from heroframe.errors import HeroframeError, Reason
     from heroframe.local import pick, score
     from heroframe.v1.result_pb2 import Result
 
-__all__ = ["HeroframeError", "Reason", "Result", "pick", "score"]
-_HOMES = {"HeroframeError": "errors", "Reason": "errors", "Result": "v1.result_pb2", "pick": "local", "score": "local"}
+__all__ = ["Client", "HeroframeError", "Reason", "Result", "pick", "score"]
+_HOMES = {
+    "Client": "api.client",
+    "HeroframeError": "errors",
+    "Reason": "errors",
+    "Result": "v1.result_pb2",
+    "pick": "local",
+    "score": "local",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -21,13 +21,32 @@ class Reason(StrEnum):
     DEVICE_UNAVAILABLE = auto()
     MODEL_UNAVAILABLE = auto()
     OUTPUT_FAILED = auto()
+    INVALID_SETTING = auto()
+    SOURCE_UNAVAILABLE = auto()
+    SOURCE_CHANGED = auto()
+    ADDRESS_NOT_ALLOWED = auto()
+    UPLOAD_INCOMPLETE = auto()
+    UNAUTHENTICATED = auto()
+    NOT_GRANTED = auto()
+    NOT_FOUND = auto()
+    REQUEST_ID_REUSED = auto()
+    WRONG_STATE = auto()
+    BACKLOG_FULL = auto()
+    RATE_LIMITED = auto()
+    STORE_UNAVAILABLE = auto()
+    SERVICE_UNAVAILABLE = auto()
+    WEBHOOK_FAILED = auto()
+    WORKER_CRASHED = auto()
+    CANCELLED = auto()
+    INTERNAL = auto()
 
 
 class HeroframeError(Exception):
     """A failure whose message names the cause in one line."""
 
-    def __init__(self, reason: Reason, message: str) -> None:
+    def __init__(self, reason: Reason, message: str, retry_seconds: float = 0) -> None:
         super().__init__(reason, message)
+        self.retry_seconds = retry_seconds
         self.reason = reason
         self.message = message
 

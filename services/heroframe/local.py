@@ -45,7 +45,12 @@ def pick(
 
 
 def pick_into(
-    output: Path, source: Source, options: PickOptions, models: Models, progress: pipeline.Progress, taken: Collection[str] = ()
+    output: Path,
+    source: Source,
+    options: PickOptions,
+    models: Models,
+    progress: pipeline.Progress,
+    taken: Collection[str] = (),
 ) -> Result:
     planned = plan(source, options)
     with new_folder(output) as folder:
@@ -61,7 +66,9 @@ class StillScore:
     system_scores: Opinions
 
 
-def score(images: Iterable[AnyPath], *, device: DeviceChoice = "auto", model: AnyPath | None = None) -> list[StillScore]:
+def score(
+    images: Iterable[AnyPath], *, device: DeviceChoice = "auto", model: AnyPath | None = None
+) -> list[StillScore]:
     """Rank still images, best first. A still's score depends on that still alone."""
     models = load_models(device, model)
     paths = [Path(images)] if isinstance(images, str | os.PathLike) else map(Path, images)

@@ -30,10 +30,13 @@ def pick_options(count: int, **choices: Unpack[Choices]) -> PickOptions:
         raise _bad_effort(effort)
     options = PickOptions(
         count=count,
-        effort=f"EFFORT_{effort.upper()}",
+        effort=Effort.Value(f"EFFORT_{effort.upper()}"),
         start=_text(choices.get("start")),
         end=_text(choices.get("end")),
-        skip=[part if isinstance(part, str) else "-".join(map(_text, part)) for part in ([skip] if isinstance(skip, str) else skip)],
+        skip=[
+            part if isinstance(part, str) else "-".join(map(_text, part))
+            for part in ([skip] if isinstance(skip, str) else skip)
+        ],
     )
     check_options(options)
     return options

@@ -9,7 +9,9 @@ from heroframe.v1.result_pb2 import Image, Result
 
 
 def to_json(message: Message, indent: int | None = None) -> str:
-    fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    fields = json_format.MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
     return json.dumps(fields, indent=indent, sort_keys=True)
 
 

@@ -10,11 +10,15 @@ from heroframe.v1.result_pb2 import Result
 
 @cache
 def _template() -> Template:
-    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
     return pages.get_template("report.html.j2")
 
 
 def report_html(result: Result) -> str:
     duration = result.movie.duration_seconds
     skipped = [(part.start_seconds, part.end_seconds) for part in result.skipped]
-    return _template().render(result=result, skipped=skipped, clock=clock, percent=lambda time: round(100 * time / duration, 2))
+    return _template().render(
+        result=result, skipped=skipped, clock=clock, percent=lambda time: round(100 * time / duration, 2)
+    )

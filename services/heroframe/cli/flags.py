@@ -20,12 +20,16 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 models = _together(
-    click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="Where the networks run."),
+    click.option(
+        "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="Where the networks run."
+    ),
     click.option("--model", metavar="DIR", help="A bundle to use in place of the default."),
 )
 picking = _together(
     click.option("-n", "--count", default=10, help="How many frames to pick."),
-    click.option("--effort", type=click.Choice(["fast", "balanced", "thorough"]), default="balanced", help="How much to look at."),
+    click.option(
+        "--effort", type=click.Choice(["fast", "balanced", "thorough"]), default="balanced", help="How much to look at."
+    ),
     click.option("--start", metavar="T", help="Pick from here on: seconds, HH:MM:SS or a percentage."),
     click.option("--end", metavar="T", help="Pick before this. A film of over 40 minutes ends at 80% by default."),
     click.option("--skip", metavar="A-B", multiple=True, help="Leave a range out. May be repeated."),

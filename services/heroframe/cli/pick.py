@@ -18,11 +18,15 @@ _FATAL = (Reason.DEVICE_UNAVAILABLE, Reason.MODEL_UNAVAILABLE)
 
 @click.command("pick")
 @click.argument("movies", metavar="MOVIE...", nargs=-1, required=True)
-@click.option("-o", "--output", type=flags.PATH, metavar="DIR", default="thumbnails", help="Each movie gets a folder here.")
+@click.option(
+    "-o", "--output", type=flags.PATH, metavar="DIR", default="thumbnails", help="Each movie gets a folder here."
+)
 @flags.picking
 @flags.as_json
 @flags.models
-def command(movies: tuple[str, ...], output: Path, as_json: bool, device: "DeviceChoice", model: str | None, **choices: Any) -> None:
+def command(
+    movies: tuple[str, ...], output: Path, as_json: bool, device: "DeviceChoice", model: str | None, **choices: Any
+) -> None:
     """Pick the best thumbnails of each movie."""
     from heroframe.local import load_models, pick_into
     from heroframe.media.source import FileSource
@@ -56,4 +60,6 @@ def show(result: "Result", output: Path | None, as_json: bool) -> None:
     title = output / result.folder / "report.html" if output else result.movie.name
     click.echo(terminal.one_line(title))
     for frame in result.frames:
-        click.echo(f"{frame.rank:4}  {frame.timecode}  {frame.score:.2f}  {frame.images[0].uri}  {', '.join(frame.reasons)}")
+        click.echo(
+            f"{frame.rank:4}  {frame.timecode}  {frame.score:.2f}  {frame.images[0].uri}  {', '.join(frame.reasons)}"
+        )

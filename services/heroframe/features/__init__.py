@@ -6,7 +6,7 @@ import numpy as np
 
 from heroframe.arrays import Array, FeatureSet
 from heroframe.errors import HeroframeError, Reason
-from heroframe.features import colour, composition, embeddings, faces, sharpness, text, tone
+from heroframe.features import colour, composition, embeddings, faces, sharpness, strokes, text, tone
 from heroframe.features.view import View
 
 DESCRIPTORS: dict[str, Callable[[View], Array]] = {
@@ -16,6 +16,7 @@ DESCRIPTORS: dict[str, Callable[[View], Array]] = {
     "composition": composition.describe,
     "faces": faces.describe,
     "text": text.describe,
+    "strokes": strokes.describe,
     "dino": embeddings.dino,
     "siglip": embeddings.siglip,
     "glance": embeddings.glance,
@@ -26,6 +27,9 @@ def describe(view: View, names: Iterable[str]) -> FeatureSet:
     features = {}
     for name in names:
         if name not in DESCRIPTORS:
-            raise HeroframeError(Reason.INVALID_OPTION, f"no descriptor is named {name!r}; use {', '.join(DESCRIPTORS)}")
-        features[name] = np.asarray(DESCRIPTORS[name](view), np.float32)
+            raise HeroframeError(
+                Reason.INVALID_OPTION, f"no descriptor is named {name!r}; use {', '.join(DESCRIPTORS)}"
+            )
+        values = DESCRIPTORS[name](view)
+        features[name] = values if values.dtype == np.uint8 else values.astype(np.float32)
     return features

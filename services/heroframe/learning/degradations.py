@@ -94,7 +94,9 @@ def _gain(least: float, most: float, level: float = 0) -> Change:
     """Scale every pixel's distance from `level`."""
 
     def change(picture: Picture, other: Picture, random: Generator) -> Changed:
-        return np.clip(level + (picture - np.float32(level)) * random.uniform(least, most), 0, 255).astype(np.uint8), None
+        return np.clip(level + (picture - np.float32(level)) * random.uniform(least, most), 0, 255).astype(
+            np.uint8
+        ), None
 
     return change
 
@@ -105,7 +107,7 @@ def dissolve(picture: Picture, other: Picture, random: Generator) -> Changed:
 
 
 def black_and_white(picture: Picture, other: Picture, random: Generator) -> Changed:
-    return np.repeat(cv2.cvtColor(picture[:, ::-1], cv2.COLOR_RGB2GRAY)[..., None], 3, axis=2), None  # type: ignore[return-value]
+    return np.repeat(cv2.cvtColor(picture[:, ::-1], cv2.COLOR_RGB2GRAY)[..., None], 3, axis=2), None
 
 
 @dataclass(frozen=True)

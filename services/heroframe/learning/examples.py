@@ -62,7 +62,9 @@ def degraded_copies(examples: Sequence[Example]) -> list[Example]:
     def spoil(example: Example) -> Example:
         seed = crc32(example.label.item.encode())
         other = min(usable, key=lambda e: e is example or crc32(e.label.item.encode(), seed) / 2**32)
-        name, (picture, mask), target = degrade(example.picture, other.picture, example.target, np.random.default_rng(seed))
+        name, (picture, mask), target = degrade(
+            example.picture, other.picture, example.target, np.random.default_rng(seed)
+        )
         return replace(example, picture=picture, target=target, degradation=name, text_mask=mask)
 
     return [spoil(example) for example in usable]

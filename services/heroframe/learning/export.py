@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.base import is_classifier
 from skl2onnx import to_onnx
+from sklearn.base import is_classifier
 
 from heroframe.arrays import Array
 from heroframe.errors import HeroframeError, Reason
@@ -28,7 +28,9 @@ def export(estimator: Estimator, rows: Array) -> bytes:
     expected = raw_scores(estimator, rows).reshape(len(rows), -1)
     if hasattr(estimator, "graph"):
         graph = Graph()
-        model = graph.model(estimator.graph(graph, graph.input("X", ["rows", rows.shape[1]])), ["rows", expected.shape[1]])
+        model = graph.model(
+            estimator.graph(graph, graph.input("X", ["rows", rows.shape[1]])), ["rows", expected.shape[1]]
+        )
     else:
         options = {"zipmap": False} if is_classifier(estimator) else None
         model = to_onnx(estimator, rows[:1], name="heroframe", options=options, target_opset={"": 17, "ai.onnx.ml": 3})
@@ -48,7 +50,9 @@ def calibrate(raw: Array, targets: Array) -> tuple[float, float]:
     def loss(line: Array) -> tuple[float, Array]:
         logits = line[0] * standard + line[1]
         miss = sigmoid(logits) - targets
-        return float(np.mean(np.logaddexp(0, logits) - targets * logits)), np.array([np.mean(miss * standard), miss.mean()])
+        return float(np.mean(np.logaddexp(0, logits) - targets * logits)), np.array(
+            [np.mean(miss * standard), miss.mean()]
+        )
 
     slope, offset = minimize(loss, [1, 0], jac=True, bounds=[(0.05, 8), (None, None)]).x
     return float(slope / spread), float(offset - slope * centre / spread)

@@ -28,7 +28,9 @@ _SCRIPTS = {
 @cache
 def _fonts(language: str) -> list[str]:
     try:
-        listed = subprocess.run(["fc-list", f":lang={language}", "-f", "%{file}\n"], capture_output=True, text=True, check=True).stdout
+        listed = subprocess.run(
+            ["fc-list", f":lang={language}", "-f", "%{file}\n"], capture_output=True, text=True, check=True
+        ).stdout
     except OSError:
         listed = ""
     if not listed:

@@ -13,5 +13,7 @@ def group_folds(groups: Array, folds: int = 5) -> list[Split]:
     """Every row is held out once, and always with its whole group."""
     count = len(np.unique(groups))
     if count < 2:
-        raise HeroframeError(Reason.INVALID_OPTION, "there are too few groups to hold one out; give labels from more movies")
+        raise HeroframeError(
+            Reason.INVALID_OPTION, "there are too few groups to hold one out; give labels from more movies"
+        )
     return list(GroupKFold(min(folds, count)).split(groups, groups=groups))

@@ -42,7 +42,9 @@ def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: 
             system, scores = System(system_name, spec.praise, trained.head), trained.held_out
         else:
             system = inherited[system_name]
-            scores = np.array([opinion(system, base, row, look) for row, look in zip(table.features, looks, strict=True)])
+            scores = np.array(
+                [opinion(system, base, row, look) for row, look in zip(table.features, looks, strict=True)]
+            )
         usable = scores[table.targets > 0]
         systems.append(replace(system, usual=(round(float(usable.mean()), 4), round(float(usable.std()) + 0.02, 4))))
         if needs_movie(system):  # Half the rows lose their movie, so that the fuser can do without one.

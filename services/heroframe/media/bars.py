@@ -50,7 +50,9 @@ def bars_of(picture: Picture, shapes: Sequence[Bars]) -> Bars:
     for (near, far), lines in zip(_AXES, (green, green.T), strict=True):
         for shape in sorted(shapes, key=lambda s: getattr(s, near) + getattr(s, far)):
             depths = getattr(shape, near), getattr(shape, far)
-            sides = [side[: max(int(d * len(side)) - 1, 0)] for d, side in zip(depths, (lines, lines[::-1]))]
+            sides = [
+                side[: max(int(d * len(side)) - 1, 0)] for d, side in zip(depths, (lines, lines[::-1]), strict=True)
+            ]
             if any(depths) and all(_is_bar(side) for side in sides if side.size):
                 found.MergeFrom(Bars(**{near: depths[0], far: depths[1]}))
     return found
@@ -73,9 +75,9 @@ def _depth(lines: Array) -> float:
     if not lines.size:
         return _UNCLEAR
     black = (lines <= _BLACK).mean(axis=1)
-    # Subtitles light a bar's middle, never its ends.
-    ends = (np.hstack([lines[:, :4], lines[:, -4:]]) <= _BLACK).mean(axis=1)
-    lit = np.flatnonzero((black < 0.5) & (ends < 0.9))
+    # The picture stays lit for a long way; a subtitle in the bar does not.
+    run = max(len(lines) // 12, 1)
+    lit = np.flatnonzero((black < 0.5) & (np.convolve(black < 0.7, np.ones(run))[run - 1 :] > 0.9 * run))
     if not len(lit) or lit[0] > _DEEPEST * len(lines):
         return _UNCLEAR
     depth = int(lit[0])

@@ -9,9 +9,10 @@ from av.video.frame import VideoFrame
 from heroframe.arrays import Array, Picture
 
 _PQ, _HLG, _UNSPECIFIED = 16, 18, 2
-# FFmpeg's matrix tags, and the scaler's name for each.
-_MATRICES = {1: "ITU709", 4: "FCC", 5: "ITU601", 6: "ITU601", 7: "SMPTE240M", 9: "BT2020", 10: "BT2020"}
-_BT2020_TO_709 = np.float32([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
+_BT709, _BT601, _BT2020 = 1, 5, 9
+# The matrix tags that the scaler knows, and its number for each.
+_MATRICES = {1: _BT709, 4: 4, 5: _BT601, 6: _BT601, 7: 7, 9: _BT2020, 10: _BT2020}
+_BT2020_TO_709 = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
 _WHITE_NITS = 203
 # Light below this share of white is kept as it is; the rest is rolled off.
 _KNEE = 0.5
@@ -21,14 +22,14 @@ def is_hdr(frame: VideoFrame) -> bool:
     return frame.color_trc in (_PQ, _HLG)
 
 
-def matrix_of(frame: VideoFrame) -> str:
+def matrix_of(frame: VideoFrame) -> int:
     """The tagged matrix, or what players assume without one."""
     if frame.colorspace in _MATRICES:
         return _MATRICES[frame.colorspace]
     if is_hdr(frame):
-        return "BT2020"
+        return _BT2020
     high_definition = frame.width >= 1280 or frame.height > 576
-    return "ITU709" if high_definition and not frame.format.name.startswith("yuvj") else "ITU601"
+    return _BT709 if high_definition and not frame.format.name.startswith("yuvj") else _BT601
 
 
 def drop_reserved_tags(frame: VideoFrame) -> None:

@@ -7,11 +7,11 @@ from typing import BinaryIO
 
 import av
 from av.container import InputContainer
-from av.packet import Packet
 from av.video.stream import VideoStream
 
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_FRAME_PIXELS
+from heroframe.media.decoder import VideoPacket
 from heroframe.media.source import Source
 
 # No playlist, script or image-sequence demuxer is here: those open other files.
@@ -72,7 +72,7 @@ class Container:
         self.av.close()
         self.av = self._open()
 
-    def packets(self, *streams: VideoStream) -> Iterator[Packet]:  # type: ignore[type-arg]
+    def packets(self, *streams: VideoStream) -> Iterator[VideoPacket]:
         """The packets from here to the end of what can be read."""
         try:
             for packet in self.av.demux(*streams):
@@ -96,7 +96,7 @@ class Container:
         self._file.seek(0)
         self._bytes = _Nameless(self._file)
         try:
-            return av.open(  # type: ignore[call-overload,no-any-return]
+            return av.open(
                 self._bytes,
                 "r",
                 container_options=_CONFINED,

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any, TypeAlias
 
 import av
 from av.packet import Packet
-from av.video.frame import VideoFrame
+from av.video.frame import PictureType, VideoFrame
 from av.video.stream import VideoStream
 
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_FRAME_PIXELS
 
-VideoPacket = Packet  # type: ignore[type-arg]
+VideoPacket: TypeAlias = "Packet[Any]"
+_MOST_HELD = 4
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,10 @@ class Decoder:
         if not self._codec.is_open:
             self._codec.thread_type = "AUTO"
             self._codec.thread_count = threads
-            # Left alone, decoders paint over damage and carry on.
-            self._codec.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "0" if lenient else "explode"}
+            # Left alone, decoders paint over damage and carry on. H.264's marks such frames, and
+            # when told to stop at faults it also stops after a sound seek into an open group.
+            strict = not lenient and self._codec.name != "h264"
+            self._codec.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode" if strict else "0"}
 
     def skip_unreferenced(self, skip: bool) -> None:
         """Leave out the coming frames that no other frame depends on. The rest stay exact."""
@@ -39,25 +44,29 @@ class Decoder:
         """Decode from a clean state to the last packet."""
         self._codec.flush_buffers()
         broken = False
-        for packet in packets:
-            if packet.has_sidedata("encryption_info"):
+        # A B-frame is shown before a frame that it depends on, so it waits until that one proves sound.
+        held: list[VideoFrame] = []
+        for packet in chain(packets, [None]):
+            if packet and packet.has_sidedata("encryption_info"):
                 raise HeroframeError(Reason.ENCRYPTED, "the video is encrypted (DRM); supply a clear copy")
-            if broken and packet.is_keyframe:
+            if broken and packet and packet.is_keyframe:
                 self._codec.flush_buffers()
                 broken = False
-            frames = None if broken or (packet.is_corrupt and not self._lenient) else self._decode(packet)
+            frames = None if broken or (packet and packet.is_corrupt) else self._decode(packet)
             if frames is None:
                 broken = not self._lenient
-                yield Lost(packet.pts)
-            else:
-                yield from frames
-        if not broken:
-            last = self._decode(None)
-            yield from [Lost(None)] if last is None else last
+                yield from (Lost(lost.pts) for lost in (*held, packet) if lost is not None)
+                held = []
+            for frame in frames or ():
+                held.append(frame)
+                if frame.pict_type != PictureType.B or len(held) > _MOST_HELD:
+                    yield from held
+                    held = []
+        yield from held
 
-    def _decode(self, packet: VideoPacket | None) -> list[VideoFrame] | None:
+    def _decode(self, packet: "VideoPacket | None") -> list[VideoFrame] | None:
         try:
             frames = self._codec.decode(packet)
         except av.FFmpegError:
             return None
-        return None if any(frame.is_corrupt for frame in frames) else frames
+        return None if not self._lenient and any(frame.is_corrupt for frame in frames) else frames

@@ -92,10 +92,11 @@ class Frame:
     def _progressive(self) -> VideoFrame:
         if not self.raw.interlaced_frame:
             return self.raw
+        # This filter rebuilds the frame from one field; those that compare fields need its neighbours.
         graph = av.filter.Graph()
         raw = self.raw
         entry = graph.add_buffer(width=raw.width, height=raw.height, format=raw.format, time_base=Fraction(1, 25))
-        graph.link_nodes(entry, graph.add("bwdif", "mode=send_frame"), graph.add("buffersink")).configure()
+        graph.link_nodes(entry, graph.add("estdif", "mode=frame"), graph.add("buffersink")).configure()
         graph.push(raw)
         graph.push(None)
         woven = graph.pull()

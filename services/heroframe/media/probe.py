@@ -1,5 +1,6 @@
 """Learns a movie's facts and where its keyframes are, reading as little as the container allows."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -147,7 +148,8 @@ class _Scan:
 
 def _scan(container: Container, track: Track, until: float = np.inf) -> _Scan:
     """Read packets from the current position, without decoding."""
-    scan, stream, count, previous = _Scan(), _stream(container, track), 0, -np.inf
+    scan, stream, count = _Scan(), _stream(container, track), 0
+    recent: deque[float] = deque(maxlen=8)
     origin, step = _seconds(stream, track.first_pts), 1 / track.movie.frame_rate
     may_jump = container.av.format.name in ("mpegts", "mpeg")
     for packet in container.packets():
@@ -161,8 +163,10 @@ def _scan(container: Container, track: Track, until: float = np.inf) -> _Scan:
             time, length, count = count * step, step, count + 1
         if time is None or packet.is_discard:
             continue
-        scan.jumps |= may_jump and previous > -np.inf and not -2 < time - previous < 60
-        scan.end, previous = max(scan.end, time + length), time
+        # These clocks restart where recordings were joined, and repeat where FFmpeg had to guess.
+        scan.jumps |= may_jump and bool(recent) and (time in recent or not -2 < time - recent[-1] < 60)
+        recent.append(time)
+        scan.end = max(scan.end, time + length)
         if packet.is_keyframe:
             scan.keyframes.append(time)
         if scan.jumps or time > min(until, MAX_DURATION_SECONDS + 60):

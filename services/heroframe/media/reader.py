@@ -72,7 +72,9 @@ class Reader:
         # With a variable rate the frame may have been on screen for long.
         for start in (end - 1.01 * self.frame_seconds, self.keyframe_before(time), self.keyframe_before(time) - 30):
             if last := deque(self.frames(max(start, 0), end), maxlen=1):
-                if not any(last[0].time_seconds < lost.end_seconds and lost.start_seconds < end for lost in self.damaged):
+                if not any(
+                    last[0].time_seconds < lost.end_seconds and lost.start_seconds < end for lost in self.damaged
+                ):
                     return last[0]
                 break
         raise HeroframeError(Reason.UNREADABLE_MEDIA, f"the frame at {time:.3f} s is damaged or missing")

@@ -10,13 +10,13 @@ import numpy as np
 
 from heroframe.arrays import Array, Picture
 from heroframe.media.frame import Frame
-from heroframe.media.reader import EPSILON, Reader
+from heroframe.media.reader import EPSILON
 from heroframe.v1.result_pb2 import TimeRange
-from heroframe.v1.stages_pb2 import Extent
 
 # A cut changes the picture this much, and this many times more than the frames beside it do.
 _CUT_CHANGE = 0.3
 _CUT_RATIO = 2.5
+_SAME_SHOT_CHANGE = 0.4
 _FADE_SECONDS = 0.2
 
 
@@ -42,6 +42,11 @@ def change(a: Array, b: Array) -> float:
     """How far two small pictures differ for their contrast: 0 for equal, about 1 for unrelated."""
     contrast = sum(float(cv2.meanStdDev(picture)[1].mean()) for picture in (a, b)) / 2
     return cv2.norm(a, b, cv2.NORM_L1) / a.size / (contrast + 3)
+
+
+def alike(a: Array, b: Array) -> bool:
+    """Whether two outlines a few seconds apart are plainly one shot."""
+    return change(a, b) < _SAME_SHOT_CHANGE
 
 
 def cuts(glimpses: Iterable[Glimpse], frame_seconds: float) -> Iterator[TimeRange]:
@@ -85,28 +90,3 @@ def is_fading(shot: Sequence[Glimpse], time: float) -> bool:
     share = float(((b - a) * (c - a)).sum() / (((c - a) ** 2).sum() + 1))
     residue = float(np.abs(a + share * (c - a) - b).mean() / (np.abs(c - a).mean() + 1e-6))
     return 0.15 < share < 0.85 and residue < 0.2 and change(first.grey, last.grey) * pace > 0.15
-
-
-def find_bounds(reader: Reader, known: Extent, reach: float) -> TimeRange:
-    """Widen what is known of a shot up to its cuts, looking at most `reach` seconds each way."""
-    start, end = known.range.start_seconds, known.range.end_seconds
-    step = reader.frame_seconds
-    if not known.start_found:
-        limit = max(start - reach, 0)
-        while start > limit + EPSILON:
-            earlier = max(reader.keyframe_before(start - step), limit)
-            found = list(cuts(_glimpses(reader, earlier, start + 4 * step), step))
-            if found := [cut for cut in found if cut.end_seconds < start + 4 * step]:
-                start = min(found[-1].end_seconds, start)
-                break
-            start = earlier
-    if not known.end_found and reach:
-        limit = min(end + reach, reader.track.movie.duration_seconds)
-        origin = max(end - 4 * step, reader.keyframe_before(end - step), known.range.start_seconds)
-        cut = next(cuts(_glimpses(reader, origin, limit), step), None)
-        end = max(cut.start_seconds, end) if cut else limit
-    return TimeRange(start_seconds=start, end_seconds=end)
-
-
-def _glimpses(reader: Reader, start: float, end: float) -> Iterator[Glimpse]:
-    return map(Glimpse.of, reader.frames(start, end, coarse=True))

@@ -4,11 +4,11 @@ import warnings
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from heroframe.arrays import Picture
 from heroframe.errors import HeroframeError, Reason
-from heroframe.limits import MAX_STILL_PIXELS
+from heroframe.limits import MAX_FRAME_PIXELS
 from heroframe.media.frame import ANALYSIS_SIDE
 
 # Named, because some of Pillow's other readers run outside programs.
@@ -18,24 +18,24 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def read_still(file: BinaryIO) -> Picture:
-    too_large = HeroframeError(Reason.LIMIT_EXCEEDED, f"the image has over {MAX_STILL_PIXELS:,} pixels")
+    too_large = HeroframeError(Reason.LIMIT_EXCEEDED, f"the image has over {MAX_FRAME_PIXELS:,} pixels")
     try:
         with Image.open(file, formats=_FORMATS) as stored:
-            if stored.width * stored.height > MAX_STILL_PIXELS:
+            stored.draft("RGB", (ANALYSIS_SIDE, ANALYSIS_SIDE))  # A JPEG is decoded at a fraction of its size.
+            if stored.width * stored.height > MAX_FRAME_PIXELS:
                 raise too_large
-            stored.draft("RGB", (ANALYSIS_SIDE, ANALYSIS_SIDE))
             image = ImageOps.exif_transpose(stored)
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         message = f"this is not an image in a known format ({', '.join(_FORMATS)})"
         raise HeroframeError(Reason.UNREADABLE_MEDIA, message) from error
     except (OSError, SyntaxError, ValueError) as error:
         raise HeroframeError(Reason.UNREADABLE_MEDIA, f"the image is damaged: {error}") from error
     if image.mode.startswith("I"):  # Converting 16-bit grey would clip it.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    image = image.convert("RGB")
+    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     image.thumbnail((ANALYSIS_SIDE, ANALYSIS_SIDE), Image.Resampling.BOX)
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
     return np.asarray(image)

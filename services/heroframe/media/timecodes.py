@@ -2,7 +2,7 @@
 
 import re
 
-from timecode import Timecode
+from timecode.timecode import Timecode
 
 from heroframe.v1.result_pb2 import Movie
 

@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,10 +15,13 @@ from platformdirs import user_cache_path
 
 from heroframe.arrays import Array, Picture
 from heroframe.errors import HeroframeError, Reason
+from heroframe.runtime.batcher import Batcher
 from heroframe.runtime.device import Device, Precision
 
 # Raise this when `transformers.py` writes different graphs.
 _GRAPH_VERSION = 1
+# Rows and columns of patches.
+Grid = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ def prepare(name: str, precision: Precision) -> Path:
     return folder
 
 
-def grid_for(picture: Picture, patches: int) -> tuple[int, int]:
+def grid_for(picture: Picture, patches: int) -> Grid:
     """Rows and columns of about `patches` patches, in the picture's own shape."""
     aspect = min(max(picture.shape[1] / picture.shape[0], 1 / 3), 3)
     rows = round(math.sqrt(patches / aspect))
@@ -107,23 +111,22 @@ class Backbone:
         self._table: Array = np.load(folder / "positions.npy")
         self._session = device.open(folder / "model.onnx")
         self._positions = lru_cache(64)(self._resample_positions)
+        # int8 shares one scale across a batch, which would let a picture change its neighbours.
+        self._batcher = None if device.precision == "int8" else Batcher(self._run)
 
-    def __call__(self, picture: Picture, grid: tuple[int, int]) -> Array:
+    def __call__(self, picture: Picture, grid: Grid) -> Array:
         """The network's output tokens for one picture, cut into `grid` patches."""
-        return self.run(self.tokens(picture, grid)[None], grid)[0]  # type: ignore[no-any-return]
-
-    def tokens(self, picture: Picture, grid: tuple[int, int]) -> Array:
         (rows, columns), side = grid, self._input.patch
         small = cv2.resize(picture, (columns * side, rows * side), interpolation=cv2.INTER_AREA)
-        pixels = (small - np.float32(self._input.mean)) / np.float32(self._input.deviation)
+        pixels = (small - np.array(self._input.mean, np.float32)) / np.array(self._input.deviation, np.float32)
         patches = pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(rows * columns, -1)
-        return np.pad(patches, ((self._input.class_tokens, 0), (0, 0)))
+        tokens = np.pad(patches, ((self._input.class_tokens, 0), (0, 0)))
+        return self._batcher(grid, tokens) if self._batcher else self._run(grid, [tokens])[0]
 
-    def run(self, tokens: Array, grid: tuple[int, int]) -> Array:
-        output: Array = self._session.run(None, {"tokens": tokens, "positions": self._positions(grid)})[0]
-        return output
+    def _run(self, grid: Grid, batch: Sequence[Array]) -> list[Array]:
+        return list(self._session.run(None, {"tokens": np.stack(batch), "positions": self._positions(grid)})[0])
 
-    def _resample_positions(self, grid: tuple[int, int]) -> Array:
+    def _resample_positions(self, grid: Grid) -> Array:
         first, patches = np.split(self._table, [self._input.class_tokens])
         side = math.isqrt(len(patches))
         # OpenCV takes at most 128 channels at once.
@@ -146,5 +149,5 @@ class Backbones:
                 self._loaded[name] = Backbone(name, self.device)
             return self._loaded[name]
 
-    def run(self, name: str, picture: Picture, grid: tuple[int, int]) -> Array:
+    def run(self, name: str, picture: Picture, grid: Grid) -> Array:
         return self.load(name)(picture, grid)

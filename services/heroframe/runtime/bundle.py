@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -71,12 +71,18 @@ class Bundle:
     @classmethod
     def load(cls, folder: Path = DEFAULT_BUNDLE) -> "Bundle":
         try:
-            manifest = _parse(json.loads((folder / MANIFEST).read_bytes()))
-            return cls(manifest, {head.file: (folder / Path(head.file).name).read_bytes() for head in manifest.heads})
+            return cls.read(lambda name: (folder / name).read_bytes())
         except OSError as error:
             raise _unusable(folder, f"{Path(error.filename).name}: {error.strerror}") from error
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _unusable(folder, f"{MANIFEST} is not valid: {error}") from error
+
+    @classmethod
+    def read(cls, file: Callable[[str], bytes]) -> "Bundle":
+        manifest = _parse(json.loads(file(MANIFEST)))
+        if any(Path(head.file).name != head.file for head in manifest.heads):
+            raise ValueError("it names a file outside the bundle")
+        return cls(manifest, {head.file: file(head.file) for head in manifest.heads})
 
     def save(self, folder: Path) -> None:
         """The manifest is written last, so a bundle that has one is whole."""

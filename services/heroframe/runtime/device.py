@@ -18,14 +18,18 @@ class Device:
     name: Literal["cpu", "cuda"]
     precision: Precision
 
-    def open(self, model: Path | bytes) -> Any:
-        """Open a session that runs each call on one thread; callers bring the parallelism."""
+    def open(self, model: Path | bytes, *, strict: bool = False) -> Any:
+        """Open a session that runs each call on one thread; callers bring the parallelism.
+
+        `strict` refuses a graph in which any operator would run on the CPU.
+        """
         runtime = _runtime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         # An arena keeps every thread's peak for ever.
         options.enable_cpu_mem_arena = False
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", str(int(strict)))
         provider = _CUDA if self.name == "cuda" else "CPUExecutionProvider"
         session = runtime.InferenceSession(model, options, providers=[provider], enable_fallback=0)
         # Without a working CUDA the runtime moves to the CPU and says nothing.

@@ -17,7 +17,9 @@ _LOOK_EVERY_SECONDS = 0.12
 _CRISPER = 1.06
 
 
-def extract(source: Source, plan: Plan, shortlist: Shortlist, index: int, models: Models, threads: int = 1) -> Candidates:
+def extract(
+    source: Source, plan: Plan, shortlist: Shortlist, index: int, models: Models, threads: int = 1
+) -> Candidates:
     with open_reader(source, plan.track, threads) as reader:
         found = [best for shot in shortlist.groups[index].shots if (best := _best_moment(reader, shot, shortlist.look))]
     names = sorted({*features_used(models.bundle), *faults.FEATURES, "dino"})

@@ -20,7 +20,12 @@ def fuse(plan: Plan, shortlist: Shortlist, scored: Candidates, models: Models) -
     described = [unpack(candidate.features) for candidate in candidates]
     scores = np.array(models.fuse([dict(candidate.scores.values) for candidate in candidates]))
     flags = [
-        faults(features, shortlist.look, candidate.scores.values.get("usable", features["glance"][0]), fading=candidate.fading)
+        faults(
+            features,
+            shortlist.look,
+            candidate.scores.values.get("usable", features["glance"][0]),
+            fading=candidate.fading,
+        )
         for candidate, features in zip(candidates, described, strict=True)
     ]
     eligible = [index for index, found in enumerate(flags) if not found]

@@ -18,7 +18,7 @@ DEFAULT_COUNT = 10
 _FEATURE_SECONDS = 40 * 60
 _UNSPOILED_SHARE = 0.8
 _CLOSEST_SAMPLES_SECONDS = 0.25
-_CHUNK_SAMPLES = 24
+_CHUNK_SAMPLES = 18
 # A chunk keeps its pictures in memory, so past this it is cut even between keyframes.
 _MOST_CHUNK_SAMPLES = 200
 
@@ -34,10 +34,10 @@ class _Spend:
     reach_seconds: float
 
 
-_BALANCED = _Spend(192, 80, 20, 0.5, 4)
+_BALANCED = _Spend(144, 72, 20, 0.5, 4)
 _EFFORTS = {
     Effort.EFFORT_UNSPECIFIED: _BALANCED,
-    Effort.EFFORT_FAST: _Spend(96, 40, 13, 0.3, 0),
+    Effort.EFFORT_FAST: _Spend(72, 36, 13, 0.3, 0),
     Effort.EFFORT_BALANCED: _BALANCED,
     Effort.EFFORT_THOROUGH: _Spend(640, 280, 48, 1, 20),
 }
@@ -62,7 +62,7 @@ def plan(source: Source, options: PickOptions) -> Plan:
     spacing = seconds / (spend.samples * scale)
     budget = Budget(
         spacing_seconds=max(spacing, min(_CLOSEST_SAMPLES_SECONDS, seconds / 8)),
-        gap_seconds=4 * spacing,
+        gap_seconds=3 * spacing,
         candidates=math.ceil((count + 2) * spend.candidates / (DEFAULT_COUNT + 2)),
         moment_seconds=spend.moment_seconds,
         reach_seconds=spend.reach_seconds,

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from heroframe.artwork.encoding import encode_jpeg
 from heroframe.media import bars
+from heroframe.media.bounds import find_bounds
 from heroframe.media.reader import keyframe_before, open_reader
-from heroframe.media.shots import find_bounds
 from heroframe.media.source import Source
 from heroframe.media.timecodes import timecode_at
 from heroframe.parallel import in_parallel
@@ -56,8 +56,9 @@ def _render_all(source: Source, plan: Plan, choices: Sequence[Choice]) -> list[_
             for choice in run:
                 frame = Frame(timecode=timecode_at(plan.track.movie, choice.frame.time_seconds))
                 frame.MergeFrom(choice.frame)
-                picture = bars.crop(reader.shown_at(frame.time_seconds).full(), choice.bars)
-                frame.shot.CopyFrom(find_bounds(reader, choice.extent, plan.budget.reach_seconds))
+                decoded = reader.shown_at(frame.time_seconds)
+                picture = bars.crop(decoded.full(), choice.bars)
+                frame.shot.CopyFrom(find_bounds(reader, decoded, choice.extent, plan.budget.reach_seconds))
                 frame.images.append(Image(width=picture.shape[1], height=picture.shape[0]))
                 rendered.append((frame, encode_jpeg(picture)))
         return rendered
@@ -77,7 +78,7 @@ def _warnings(plan: Plan, shortlist: Shortlist, frames: list[Frame]) -> Iterator
         missing = plan.track.missing
         yield f"the file is cut short: {clock(missing.start_seconds)} to {clock(missing.end_seconds)} is missing"
     for lost in shortlist.damaged:
-        yield f"the video is damaged from {clock(lost.start_seconds)} to {clock(lost.end_seconds)}; that part was left out"
+        yield f"the video is damaged from {clock(lost.start_seconds)} to {clock(lost.end_seconds)}, which was left out"
     if frames[0].flags:
         yield f"no usable frame was found; this is the least bad one ({', '.join(frames[0].flags)})"
     elif len(frames) < plan.count:

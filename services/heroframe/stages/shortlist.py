@@ -13,7 +13,7 @@ from heroframe.features.tone import Tone
 from heroframe.fusion.faults import faults
 from heroframe.fusion.variety import choose
 from heroframe.media import bars
-from heroframe.media.shots import change
+from heroframe.media.shots import alike, change
 from heroframe.systems import faces, representative, sharpness, text
 from heroframe.systems.look import look_of
 from heroframe.times import merge, span
@@ -21,8 +21,8 @@ from heroframe.v1.result_pb2 import InterestPoint, TimeRange
 from heroframe.v1.stages_pb2 import Extent, Look, Plan, Sample, Shortlist, Shot, ShotGroup, Survey
 
 _GROUP_SHOTS = 3
-# Unwatched samples are one shot only if this close in time and in outline.
-_JOIN_SECONDS, _JOIN_CHANGE = 6, 0.4
+# Unwatched samples that look alike are one shot only if this close in time.
+_JOIN_SECONDS = 4.5
 # Cosine of DINOv2 embeddings under which a take has become another picture altogether.
 _ANOTHER_PICTURE = 0.35
 # With fewer sound shots than picks, this many faulty ones get a second opinion from the large network.
@@ -125,7 +125,7 @@ def _shots(seen: list[_Seen], cuts: list[TimeRange], plan: Plan) -> list[tuple[l
 
 def _joins(earlier: _Seen, later: _Seen) -> bool:
     close = later.time - earlier.time < _JOIN_SECONDS
-    return close and change(earlier.features["outline"], later.features["outline"]) < _JOIN_CHANGE
+    return close and alike(earlier.features["outline"], later.features["outline"])
 
 
 def _drifted(run: list[_Seen], later: _Seen) -> bool:
@@ -146,7 +146,12 @@ def _shot(best: _Seen, extent: Extent, plan: Plan) -> Shot:
     end = start + plan.budget.moment_seconds
     start = max(start, extent.range.start_seconds if extent.start_found else 0)
     end = min(end, extent.range.end_seconds if extent.end_found else end)
-    return Shot(extent=extent, time_seconds=best.time, search=span(max(start, 0), max(end, best.time + 1e-3)), allowed=best.chunk)
+    return Shot(
+        extent=extent,
+        time_seconds=best.time,
+        search=span(max(start, 0), max(end, best.time + 1e-3)),
+        allowed=best.chunk,
+    )
 
 
 def _groups(shots: list[Shot], keyframes: Sequence[float]) -> list[ShotGroup]:

@@ -38,7 +38,9 @@ def features_for(system: System) -> list[str]:
     if system.head:
         return system.head.features
     if system.name not in FORMULAS:
-        raise HeroframeError(Reason.MODEL_UNAVAILABLE, f"the bundle needs a system, {system.name!r}, that this release lacks")
+        raise HeroframeError(
+            Reason.MODEL_UNAVAILABLE, f"the bundle needs a system, {system.name!r}, that this release lacks"
+        )
     return [FORMULAS[system.name].feature]
 
 

@@ -6,15 +6,16 @@ import cv2
 import numpy as np
 
 from heroframe.arrays import Array, FeatureSet, to_tensor, unit
+from heroframe.features.text import MAP_SIZE
 from heroframe.features.tone import Tone
 from heroframe.v1.stages_pb2 import Look
 
 # What the small network adds to a sample.
-GLANCE_FEATURES = ("dino", "glance", "text", "faces")
-LOOK_FEATURES = ("dino", "text", "tone", "sharpness")
-_FEWEST_FOR_WATERMARK = 4
+GLANCE_FEATURES = ("dino", "glance", "text", "strokes", "faces")
+LOOK_FEATURES = ("dino", "text", "strokes", "tone", "sharpness")
+_FEWEST_FOR_WATERMARK = 3
 # Text over more of the picture than this is the movie's content, as in a reel of credits.
-_LARGEST_WATERMARK = 0.2
+_LARGEST_WATERMARK = 0.35
 
 
 def look_of(glanced: Sequence[FeatureSet]) -> Look:
@@ -26,10 +27,21 @@ def look_of(glanced: Sequence[FeatureSet]) -> Look:
         sharpness=_median([features["sharpness"][1] for features in glanced], weights),
     )
     if len(glanced) >= _FEWEST_FOR_WATERMARK:
-        always = np.quantile([features["text"] for features in glanced], 0.3, axis=0) > 0.25
-        if 0 < always.mean() < _LARGEST_WATERMARK:
-            look.text.CopyFrom(to_tensor(cv2.dilate(always.astype(np.float32), np.ones((3, 3)))))
+        watermark = _watermark(glanced)
+        if 0 < watermark.mean() < _LARGEST_WATERMARK:
+            look.text.CopyFrom(to_tensor(watermark))
     return look
+
+
+def _watermark(glanced: Sequence[FeatureSet]) -> Array:
+    """The cells where text is seen and the very same strokes stay from start to end, as subtitles' do not."""
+    thirds = np.array_split(np.array([features["strokes"] for features in glanced]), 3)
+    fixed = np.abs([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds]).min(axis=0) > 0.5
+    fixed &= np.abs(np.mean([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds], axis=0)) > 0.6
+    around = np.ones((3, 3), np.uint8)
+    steady = cv2.resize(fixed.astype(np.float32), MAP_SIZE, interpolation=cv2.INTER_AREA) > 0.015
+    written = cv2.dilate(np.mean([features["text"] for features in glanced], axis=0), around) > 0.1
+    return cv2.dilate((steady & written).astype(np.float32), around)
 
 
 def _median(values: Sequence[float], weights: Array) -> float:

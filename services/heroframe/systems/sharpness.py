@@ -6,5 +6,5 @@ from heroframe.v1.stages_pb2 import Look
 
 
 def score(sharpness: Array, look: Look) -> float:
-    whole, crispest = sharpness
-    return float(sigmoid((0.3 * whole + 0.7 * crispest - 0.5) / 0.12))
+    # Past the point of looking sharp, more detail is only clutter.
+    return float(sigmoid((sharpness[1] - 0.42) / 0.08))

@@ -30,11 +30,19 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
         # No system counts against a frame: that would be a quirk of the training films.
         self.blend = Ridge(alpha=0.02 * len(rows), positive=True).fit(rows, targets)
         residues = targets - self.blend.predict(rows)
-        self.networks = [self._grow(rows, residues, train, held, seed) for seed, (train, held) in enumerate(group_folds(groups))]
+        self.networks = [
+            self._grow(rows, residues, train, held, seed) for seed, (train, held) in enumerate(group_folds(groups))
+        ]
         return self
 
     def _grow(self, rows: Array, residues: Array, train: Array, held: Array, seed: int) -> MLPRegressor:
-        network = MLPRegressor(hidden_layer_sizes=(self.width,), alpha=self.decay, learning_rate_init=0.004, batch_size=min(128, len(train)), random_state=seed)
+        network = MLPRegressor(
+            hidden_layer_sizes=(self.width,),
+            alpha=self.decay,
+            learning_rate_init=0.004,
+            batch_size=min(128, len(train)),
+            random_state=seed,
+        )
         network.partial_fit(rows[train], residues[train])
         network.coefs_[-1][:], network.intercepts_[-1][:] = 0, 0
         best, least, since = deepcopy(network), np.mean(residues[held] ** 2), 0
@@ -56,6 +64,9 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
         rows = graph.op("Div", graph.op("Sub", rows, self.scaler.mean_), self.scaler.scale_)
         nets = self.networks
         hidden = graph.dense(rows, np.hstack([n.coefs_[0] for n in nets]), np.hstack([n.intercepts_[0] for n in nets]))
-        weights, bias = np.vstack([n.coefs_[1] for n in nets]) / len(nets), np.mean([n.intercepts_[1] for n in nets], axis=0)
+        weights, bias = (
+            np.vstack([n.coefs_[1] for n in nets]) / len(nets),
+            np.mean([n.intercepts_[1] for n in nets], axis=0),
+        )
         residue = graph.dense(graph.op("Relu", hidden), weights, bias)
         return graph.op("Add", residue, graph.dense(rows, self.blend.coef_[:, None], np.array([self.blend.intercept_])))

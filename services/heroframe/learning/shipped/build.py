@@ -81,7 +81,9 @@ def foundation(corpus: Path, grades: Path) -> tuple[Bundle, Table]:
 def _from_prompts(file: str, wanted: list[str], unwanted: list[str], table: Table) -> tuple[Head, bytes]:
     """Scaled so that the usual picture scores a half."""
     contrast, rows = Linear(), table.matrix(["siglip"])
-    contrast.weights = np.subtract(*(part.mean(axis=0) for part in np.split(embed_text(wanted + unwanted), [len(wanted)])))
+    contrast.weights = np.subtract(
+        *(part.mean(axis=0) for part in np.split(embed_text(wanted + unwanted), [len(wanted)]))
+    )
     raw = contrast.predict(rows)
     return Head(file, ["siglip"], float(1 / raw.std()), float(-raw.mean() / raw.std())), export(contrast, rows)
 

@@ -14,7 +14,7 @@ from heroframe.features.faces import patch_centres
 from heroframe.features.view import View
 from heroframe.learning.cache import remembered
 from heroframe.learning.examples import Example
-from heroframe.learning.export import export
+from heroframe.learning.export import Estimator, export
 from heroframe.parallel import in_parallel
 
 _YUNET_SIDE = 640
@@ -23,7 +23,7 @@ _SURE, _POSSIBLE = 0.75, 0.4
 _CARTOONS = {"bunny", "coffee-run"}
 # Its caption is on every frame and in no mask.
 _CAPTIONED = "steel-opening.mp4"
-_NEGATIVES_A_PICTURE = 22
+_RANDOM_NEGATIVES, _HARD_NEGATIVES = 24, 16
 Viewer = Callable[[Picture], View]
 
 
@@ -63,16 +63,21 @@ def face_probes(examples: Sequence[Example], view: Viewer, teacher: YuNet) -> di
             covered = np.flatnonzero(reach[face] <= 0.5)
             inside.append(patches[covered])
             votes.append(np.hstack([offsets[face, covered], np.tile(np.log(sizes[face]), (len(covered), 1))]))
-        clear = np.flatnonzero((reach > 0.6).all(axis=0))
-        outside.append(patches[random.permutation(clear)[: _NEGATIVES_A_PICTURE * (1 + bool(len(faces)))]])
-    boxes = _fit(MLPRegressor, np.vstack(inside), np.vstack(votes), epochs=40, decay=0.3)
-    return {"face": _classifier(np.vstack(inside), np.vstack(outside)), "face_box": boxes}
+        outside.append(patches[(reach > 0.75).all(axis=0)])
+    rows = np.vstack(inside)
+    boxes = _fit(MLPRegressor, rows, np.vstack(votes).astype(np.float32), epochs=40, decay=0.3)
+    return {"face": _classifier(rows, outside), "face_box": export(boxes, rows)}
 
 
 def _zooms(picture: Picture, faces: Array, random: np.random.Generator) -> Iterator[Picture]:
-    """A closer, wide-screen view of the surest face, since photographs have few close-ups."""
-    if len(faces) and faces[:, 0].max() > 0.85:
-        height, width = picture.shape[:2]
+    """A closer, wide-screen view, since photographs have few close-ups: of the surest face, or of no face."""
+    height, width = picture.shape[:2]
+    if not len(faces):
+        if random.random() < 0.5:
+            wide = int(width * random.uniform(0.3, 0.7))
+            top, left = int(height * random.uniform(0.1, 0.4)), (width - wide) // 2
+            yield np.ascontiguousarray(picture[top : top + wide * 9 // 16, left : left + wide])
+    elif faces[:, 0].max() > 0.85:
         _, x, y, _, tall = faces[faces[:, 0].argmax()] * (1, width, height, width, height)
         size = tall / random.uniform(0.2, 0.75) * np.array([random.uniform(1.4, 2.4), 1])
         left, top = np.maximum((x, y) - size * random.uniform(0.3, 0.7, 2), 0).astype(int)
@@ -81,26 +86,40 @@ def _zooms(picture: Picture, faces: Array, random: np.random.Generator) -> Itera
 
 
 def text_probe(examples: Sequence[Example], view: Viewer) -> dict[str, bytes]:
-    random = np.random.default_rng(0)
     known = [e for e in examples if (e.target > 0 or e.degradation) and e.label.path.name != _CAPTIONED]
     inside, outside = [], []
     for example, (grid, patches) in zip(known, _patches([e.picture for e in known], view), strict=True):
         mask = np.zeros((1, 1), np.uint8) if example.text_mask is None else example.text_mask
         cover = cv2.resize(mask, grid[::-1], interpolation=cv2.INTER_AREA).ravel() / 255
         inside.append(patches[cover > 0.25])
-        outside.append(patches[random.permutation(np.flatnonzero(cover == 0))[:_NEGATIVES_A_PICTURE]])
-    return {"text": _classifier(np.vstack(inside), np.vstack(outside))}
+        outside.append(patches[cover == 0])
+    return {"text": _classifier(np.vstack(inside), outside)}
 
 
 def _patches(pictures: Sequence[Picture], view: Viewer) -> Iterator[tuple[tuple[int, int], Array]]:
     return in_parallel(lambda picture: ((seen := view(picture)).grid, seen.patches()), pictures)
 
 
-def _classifier(inside: Array, outside: Array) -> bytes:
-    return _fit(MLPClassifier, np.vstack([inside, outside]), np.repeat([1, 0], [len(inside), len(outside)]), epochs=10, decay=0.2)
+def _classifier(inside: Array, outside: list[Array]) -> bytes:
+    """Learns once from random negatives, and again with each picture's most mistakable ones added."""
+    random = np.random.default_rng(0)
+    negatives = [patches[random.permutation(len(patches))[:_RANDOM_NEGATIVES]] for patches in outside]
+
+    def fit(epochs: int) -> Estimator:
+        rows = np.vstack([inside, *negatives])
+        return _fit(MLPClassifier, rows, (np.arange(len(rows)) < len(inside)).astype(int), epochs=epochs, decay=0.1)
+
+    rough = fit(3)
+    negatives += [
+        patches[np.argsort(rough.predict_proba(patches)[:, 1])[-_HARD_NEGATIVES:]]
+        for patches in outside
+        if len(patches)
+    ]
+    return export(fit(10), inside)
 
 
-def _fit(kind: type, rows: Array, targets: Array, *, epochs: int, decay: float) -> bytes:
+def _fit(kind: type, rows: Array, targets: Array, *, epochs: int, decay: float) -> Estimator:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        network = kind(hidden_layer_sizes=(64,), alpha=decay, learning_rate_init=5e-4, max_iter=epochs, random_state=0)
-        return export(network.fit(rows, targets.astype(np.float32) if targets.ndim > 1 else targets), rows)
+        return kind(
+            hidden_layer_sizes=(64,), alpha=decay, learning_rate_init=5e-4, max_iter=epochs, random_state=0
+        ).fit(rows, targets)

@@ -1,0 +1,49 @@
+"""Small clips with known contents, and ways to run the product on them."""
+
+import subprocess
+import sys
+from itertools import chain
+
+import numpy as np
+from PIL import Image
+
+import heroframe
+from benchmarks.movies import shot
+from heroframe.media.probe import probe
+from heroframe.media.reader import open_reader
+from heroframe.media.source import FileSource
+
+SIZE = (320, 180)
+
+
+def numbered(count):
+    """Frames that show their own number, in eight stripes."""
+    for number in range(count):
+        bits = np.array([number >> bit & 1 for bit in range(8)], np.uint8) * 200 + 25
+        yield np.broadcast_to(np.repeat(bits, 16)[None, :, None], (64, 128, 3))
+
+
+def number_of(picture):
+    height, width = picture.shape[:2]
+    return sum(int(picture[height // 2, int((bit + 0.5) * width / 8), 1] > 128) << bit for bit in range(8))
+
+
+def photos(*names, frames=24):
+    return chain.from_iterable(shot(name, frames, SIZE) for name in names)
+
+
+def reading(path):
+    source = FileSource(path)
+    return open_reader(source, probe(source))
+
+
+def picked(path, count=10, **options):
+    """The result, and each pick's pixels."""
+    result = heroframe.pick(path, count, output=path.parent / "out", **options)
+    folder = path.parent / "out" / result.folder
+    return result, [np.asarray(Image.open(folder / frame.images[0].uri)) for frame in result.frames]
+
+
+def run(*arguments, **options):
+    command = [sys.executable, "-m", "heroframe", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
