@@ -5,10 +5,11 @@ MOVIE ?= out/demo.mp4
 BIN := .venv/bin
 RUNTIME := $(if $(filter cuda,$(DEVICE)),gpu,cpu)
 INSTALLED := .venv/installed-$(RUNTIME)
-PROTOS := $(wildcard protos/heroframe/v1/*.proto)
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: install run test lint stubs pins model bench
+COMPOSE := docker compose -f deploy/compose.yaml $(if $(filter cuda,$(DEVICE)),-f deploy/compose.gpu.yaml)
+
+.PHONY: install run test tools lint stubs pins model bench bench-platform load chaos soak gpu-check secrets up down
 
 install: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
@@ -29,17 +30,20 @@ out/demo.mp4: | $(INSTALLED)
 	$(BIN)/python -m benchmarks.movies $@
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	deploy/tools.sh redis-server || true
+	$(BIN)/pytest -n 2 --dist loadfile
+
+tools:
+	deploy/tools.sh redis-server weed grpcurl docker-compose openssl ffmpeg chromium
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/buf lint protos
 
 stubs: $(INSTALLED)
-	$(BIN)/python -m grpc_tools.protoc -Iprotos --plugin=$(BIN)/protoc-gen-mypy --python_out=services --mypy_out=quiet:services $(PROTOS)
+	protos/build.sh
 
 pins: $(INSTALLED)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate -o constraints.txt pyproject.toml
@@ -49,3 +53,26 @@ model: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
+
+bench-platform: $(INSTALLED)
+	$(BIN)/python -m benchmarks.throughput
+
+# ARGS goes to the program, as in `make load ARGS="--server host:50051 --movies titles.txt"`.
+load chaos soak: $(INSTALLED)
+	$(BIN)/python -m benchmarks.$@ $(ARGS)
+
+gpu-check:
+	$(MAKE) install DEVICE=cuda
+	$(BIN)/python -m benchmarks.gpu_check
+
+secrets: deploy/.env
+deploy/.env:
+	umask 077; for name in HEROFRAME_API_KEY HEROFRAME_SERVICE_KEY REDIS_PASSWORD STORE_SECRET GRAFANA_PASSWORD; do \
+	  echo "$$name=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')"; done > $@
+
+up: deploy/.env
+	$(COMPOSE) up --build --detach --wait
+	@echo "The gateway is on port 50051; its key is HEROFRAME_API_KEY in deploy/.env."
+
+down:
+	$(COMPOSE) down

@@ -93,5 +93,11 @@ def demo(size: Size = (960, 540), shot_frames: int = 72) -> Iterator[Picture]:
     return chain(card("HEROFRAME\npresents", shot_frames, size), fade_in(first, shot_frames // 3), *others, ending)
 
 
+def short_clips(folder: Path) -> list[Path]:
+    """Four different movies of two short shots each."""
+    pairs = (("astronaut", "coffee"), ("chelsea", "rocket"), ("camera", "motorcycle"), ("coffee", "camera"))
+    return [write_movie(folder / f"{a}.mp4", chain(shot(a, 12, (256, 144)), shot(b, 12, (256, 144)))) for a, b in pairs]
+
+
 if __name__ == "__main__":
     write_movie(Path(sys.argv[1]), demo())

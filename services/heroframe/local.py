@@ -15,6 +15,7 @@ from heroframe.media.stills import read_still
 from heroframe.models import LocalModels, Models, Opinions, features_used
 from heroframe.options import Choices, pick_options
 from heroframe.parallel import in_parallel
+from heroframe.progress import Progress, unwatched
 from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import DEFAULT_BUNDLE, Bundle
 from heroframe.runtime.device import DeviceChoice, choose_device
@@ -33,7 +34,7 @@ def pick(
     output: AnyPath = "thumbnails",
     device: DeviceChoice = "auto",
     model: AnyPath | None = None,
-    progress: pipeline.Progress = lambda stage, share: None,
+    progress: Progress = unwatched,
     **choices: Unpack[Choices],
 ) -> Result:
     """Pick a movie's best frames and write them to `output / result.folder`.
@@ -49,7 +50,7 @@ def pick_into(
     source: Source,
     options: PickOptions,
     models: Models,
-    progress: pipeline.Progress,
+    progress: Progress,
     taken: Collection[str] = (),
 ) -> Result:
     planned = plan(source, options)

@@ -7,6 +7,7 @@ import numpy as np
 
 from heroframe import features, systems
 from heroframe.arrays import FeatureSet, Picture
+from heroframe.errors import HeroframeError, Reason
 from heroframe.features.view import Networks, View
 from heroframe.runtime.bundle import Bundle
 from heroframe.runtime.device import Device
@@ -45,12 +46,33 @@ class LocalModels:
         return [features.describe(View(picture, self._networks, self.bundle), names) for picture in pictures]
 
     def score(self, described: Sequence[FeatureSet], look: Look) -> list[Opinions]:
-        asked = [s for s in self.bundle.manifest.systems if look.HasField("centre") or not systems.needs_movie(s)]
-        return [{s.name: systems.opinion(s, self.bundle, row, look) for s in asked} for row in described]
+        return [score_features(self.bundle, row, look) for row in described]
 
     def fuse(self, opinions: Sequence[Opinions]) -> list[float]:
-        manifest = self.bundle.manifest
-        assert manifest.fuser
-        context = {system.name: WITHOUT_MOVIE for system in manifest.systems if systems.needs_movie(system)}
-        rows = [[{**context, **row}[name] for name in manifest.fuser.features] for row in opinions]
-        return [float(self.bundle.run(manifest.fuser, np.array([row]))[0, -1]) for row in rows]
+        return [fuse_opinions(self.bundle, row) for row in opinions]
+
+
+def score_features(bundle: Bundle, described: FeatureSet, look: Look) -> Opinions:
+    _require("features", features_used(bundle), described)
+    asked = [s for s in bundle.manifest.systems if look.HasField("centre") or not systems.needs_movie(s)]
+    try:
+        return {system.name: systems.opinion(system, bundle, described, look) for system in asked}
+    except (ValueError, TypeError, IndexError) as error:
+        raise HeroframeError(
+            Reason.INVALID_OPTION, "the features do not have the shapes that this bundle reads"
+        ) from error
+
+
+def fuse_opinions(bundle: Bundle, opinions: Opinions) -> float:
+    fuser = bundle.manifest.fuser
+    assert fuser
+    row = {system.name: WITHOUT_MOVIE for system in bundle.manifest.systems if systems.needs_movie(system)} | dict(
+        opinions
+    )
+    _require("scores", fuser.features, row)
+    return float(bundle.run(fuser, np.array([[row[name] for name in fuser.features]]))[0, -1])
+
+
+def _require(what: str, names: Sequence[str], given: Mapping[str, object]) -> None:
+    if missing := [name for name in names if name not in given]:
+        raise HeroframeError(Reason.INVALID_OPTION, f"the {what} lack {', '.join(missing)}")

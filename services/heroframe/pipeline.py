@@ -6,6 +6,7 @@ from typing import TypeVar
 from heroframe.media.source import Source
 from heroframe.models import Models
 from heroframe.parallel import cores, in_parallel
+from heroframe.progress import Progress, share_done
 from heroframe.stages.extract import extract
 from heroframe.stages.fuse import fuse
 from heroframe.stages.render import Sink, render
@@ -16,14 +17,6 @@ from heroframe.v1.result_pb2 import Result
 from heroframe.v1.stages_pb2 import Plan
 
 Part = TypeVar("Part")
-# Told the current stage, and the share of the whole job that is done.
-Progress = Callable[[str, float], None]
-_SHARES = {"survey": (0, 0.45), "extract": (0.45, 0.8), "render": (0.8, 1)}
-
-
-def share_done(stage: str, done: int, total: int) -> float:
-    start, end = _SHARES[stage]
-    return start + (end - start) * done / total
 
 
 def run(source: Source, plan: Plan, models: Models, sink: Sink, progress: Progress) -> Result:

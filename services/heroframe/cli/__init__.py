@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from heroframe.cli import pick, score, terminal
+from heroframe.cli import fetch, health, jobs, pick, score, serve, terminal
 from heroframe.errors import HeroframeError
 
 
@@ -29,7 +29,7 @@ def cli() -> None:
     """A movie in, ranked thumbnails out."""
 
 
-for module in (pick, score):
+for module in (pick, score, serve, jobs, health, fetch):
     cli.add_command(module.command)
 
 

@@ -8,6 +8,7 @@ import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+SERVER_HELP = "For TLS, write tls://HOST:PORT."
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

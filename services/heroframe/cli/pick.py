@@ -1,5 +1,7 @@
 """`heroframe pick`."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,13 +9,16 @@ import click
 
 from heroframe.cli import flags, terminal
 from heroframe.errors import HeroframeError, Reason
+from heroframe.progress import Progress
 
 if TYPE_CHECKING:
     from heroframe.runtime.device import DeviceChoice
     from heroframe.v1.result_pb2 import Result
 
+# Picks from one movie, into a folder whose name is not among those given.
+Picker = Callable[[str, Progress, list[str]], "Result"]
 # The next movie would fail in the same way.
-_FATAL = (Reason.DEVICE_UNAVAILABLE, Reason.MODEL_UNAVAILABLE)
+_FATAL = (Reason.DEVICE_UNAVAILABLE, Reason.MODEL_UNAVAILABLE, Reason.SERVICE_UNAVAILABLE, Reason.UNAUTHENTICATED)
 
 
 @click.command("pick")
@@ -24,21 +29,29 @@ _FATAL = (Reason.DEVICE_UNAVAILABLE, Reason.MODEL_UNAVAILABLE)
 @flags.picking
 @flags.as_json
 @flags.models
+@click.option(
+    "--server",
+    metavar="HOST:PORT",
+    help=f"Upload to a platform; --model then names an installed bundle. {flags.SERVER_HELP}",
+)
 def command(
-    movies: tuple[str, ...], output: Path, as_json: bool, device: "DeviceChoice", model: str | None, **choices: Any
+    movies: tuple[str, ...],
+    output: Path,
+    as_json: bool,
+    device: "DeviceChoice",
+    model: str | None,
+    server: str | None,
+    **choices: Any,
 ) -> None:
     """Pick the best thumbnails of each movie."""
-    from heroframe.local import load_models, pick_into
-    from heroframe.media.source import FileSource
-    from heroframe.options import pick_options
-
-    options = pick_options(**choices)
-    models = load_models(device, model)
+    if server and device != "auto":
+        raise click.UsageError("with --server, the platform's operator chooses the device")
+    pick = _remote(server, model or "", output, choices) if server else _local(device, model, output, choices)
     taken: list[str] = []
     for movie in movies:
         try:
             with terminal.progress_bar(Path(movie).name) as progress:
-                result = pick_into(output, FileSource(Path(movie)), options, models, progress, taken)
+                result = pick(movie, progress, taken)
         except HeroframeError as error:
             if error.reason in _FATAL:
                 raise
@@ -49,6 +62,33 @@ def command(
     raise SystemExit(int(len(taken) < len(movies)))
 
 
+def _local(device: "DeviceChoice", model: str | None, output: Path, choices: dict[str, Any]) -> Picker:
+    from heroframe.local import load_models, pick_into
+    from heroframe.media.source import FileSource
+    from heroframe.options import pick_options
+
+    options, models = pick_options(**choices), load_models(device, model)
+    return lambda movie, progress, taken: pick_into(output, FileSource(Path(movie)), options, models, progress, taken)
+
+
+def _remote(server: str, bundle: str, output: Path, choices: dict[str, Any]) -> Picker:
+    from heroframe.api.client import Client
+
+    client = click.get_current_context().with_resource(Client(server))
+
+    def pick(movie: str, progress: Progress, taken: list[str]) -> "Result":
+        job = client.upload(movie, progress, bundle=bundle, **choices)
+        try:
+            client.wait(job.id, progress)
+        except (KeyboardInterrupt, SystemExit):
+            with suppress(HeroframeError), Client(server, patience_seconds=0) as hasty:
+                hasty.cancel(job.id)
+            raise
+        return client.download(job.id, output, taken)
+
+    return pick
+
+
 def show(result: "Result", output: Path | None, as_json: bool) -> None:
     from heroframe.results import to_json
 
@@ -57,8 +97,7 @@ def show(result: "Result", output: Path | None, as_json: bool) -> None:
     if as_json:
         click.echo(to_json(result))
         return
-    title = output / result.folder / "report.html" if output else result.movie.name
-    click.echo(terminal.one_line(title))
+    click.echo(terminal.one_line(output / result.folder / "report.html" if output else result.movie.name))
     for frame in result.frames:
         click.echo(
             f"{frame.rank:4}  {frame.timecode}  {frame.score:.2f}  {frame.images[0].uri}  {', '.join(frame.reasons)}"

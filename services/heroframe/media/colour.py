@@ -42,7 +42,7 @@ def drop_reserved_tags(frame: VideoFrame) -> None:
 
 def tone_map(signal: Array, transfer: int) -> Picture:
     """16-bit PQ or HLG in BT.2020, to sRGB: mid-tones keep their level and highlights their hue."""
-    light = cv2.transform(_light_table(transfer)[signal], _BT2020_TO_709)
+    light: Array = cv2.transform(_light_table(transfer)[signal], _BT2020_TO_709)
     peak = np.maximum(np.maximum(light[..., 0], light[..., 1]), np.maximum(light[..., 2], _KNEE))
     excess = (peak - _KNEE) / (1 - _KNEE)
     light *= ((_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak * 4095)[..., None]

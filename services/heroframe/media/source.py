@@ -8,6 +8,9 @@ from typing import BinaryIO, Protocol
 
 from heroframe.errors import HeroframeError, Reason
 
+_SUFFIXES = "3gp asf avi dv flv m2t m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv qt rm ts vob webm wmv"
+MOVIE_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
+
 
 class Source(Protocol):
     @property

@@ -93,12 +93,20 @@ class Bundle:
     def run(self, head: Head, rows: Array) -> Array:
         """The head's outputs, one row for each row given."""
         session = self._session(head.file)
-        raw = session.run(None, {session.get_inputs()[0].name: rows.astype(np.float32, copy=False)})[-1]
+        entry = session.get_inputs()[0]
+        if rows.shape[1] != entry.shape[1]:
+            raise ValueError(f"{head.file} reads {entry.shape[1]} values, not {rows.shape[1]}")
+        raw = session.run(None, {entry.name: rows.astype(np.float32, copy=False)})[-1]
         output: Array = raw.reshape(len(rows), -1).astype(np.float64)
         return output if head.slope is None else sigmoid(head.slope * output + head.offset)
 
     def probe(self, name: str, rows: Array) -> Array:
         return self.run(self.manifest.probes[name], rows)
+
+    def open_all(self) -> None:
+        """Heads otherwise open when first used."""
+        for head in self.manifest.heads:
+            self._session(head.file)
 
     def _open(self, file: str) -> Any:
         try:

@@ -1,0 +1,34 @@
+"""`make gpu-check`: is CUDA really in use, and do its scores agree with the CPU's?"""
+
+import sys
+import time
+
+from benchmarks.movies import PHOTOS, shot
+from heroframe import HeroframeError
+from heroframe.local import load_models, score_picture
+from heroframe.parallel import in_parallel
+from heroframe.runtime.backbones import prepare
+
+# int8 on the CPU is the rougher of the two.
+_MOST_DIFFERENCE = 0.1
+
+
+def main() -> None:
+    gpu, cpu = load_models("cuda"), load_models("cpu")
+    for name in ("dino", "siglip"):
+        gpu.device.open(prepare(name, gpu.device.precision) / "model.onnx", strict=True)
+    print("every operator of both networks runs on CUDA")
+    pictures = [next(shot(name, 1, (512, 288))) for name in PHOTOS]
+    difference = max(abs(score_picture(picture, gpu)[0] - score_picture(picture, cpu)[0]) for picture in pictures)
+    print(f"scores differ from the CPU's by at most {difference:.3f}")
+    start = time.perf_counter()
+    count = len(list(in_parallel(lambda picture: score_picture(picture, gpu), pictures * 100, workers=64)))
+    print(f"{count / (time.perf_counter() - start):.0f} frames a second")
+    sys.exit(difference > _MOST_DIFFERENCE)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except HeroframeError as error:
+        sys.exit(str(error))

@@ -1,0 +1,12 @@
+# Moves the networks to an NVIDIA GPU. They all run in the extractor; scoring and fusion take microseconds.
+services:
+  extractor:
+    image: heroframe:cuda
+    build:
+      args: { RUNTIME: gpu, PRECISION: fp16 }
+    environment:
+      HEROFRAME_DEVICE: cuda
+    deploy:
+      resources:
+        reservations:
+          devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]

@@ -1,0 +1,1 @@
+"""The four gRPC servers, and the client."""

@@ -1,0 +1,235 @@
+"""`heroframe jobs`."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from heroframe.cli import flags, terminal
+from heroframe.cli.pick import show
+from heroframe.errors import HeroframeError, Reason
+
+if TYPE_CHECKING:
+    from heroframe.api.client import Client
+    from heroframe.v1.thumbnail_service_pb2 import Job
+
+# The next source would fail in the same way.
+_FATAL = (Reason.SERVICE_UNAVAILABLE, Reason.UNAUTHENTICATED, Reason.BACKLOG_FULL)
+
+
+@click.group("jobs")
+def command() -> None:
+    """Submit and follow jobs on a platform. The API key comes from HEROFRAME_API_KEY."""
+
+
+def _connect(context: click.Context, _: click.Parameter, address: str) -> "Client":
+    from heroframe.api.client import Client
+
+    return context.with_resource(Client(address))
+
+
+def _labels(context: click.Context, _: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("use KEY=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def _subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    server = click.option(
+        "--server",
+        "client",
+        metavar="HOST:PORT",
+        envvar="HEROFRAME_SERVER",
+        default="127.0.0.1:50051",
+        callback=_connect,
+        help=flags.SERVER_HELP,
+    )
+    return lambda function: command.command(name)(server(function))
+
+
+_label_option = click.option(
+    "--label", "labels", metavar="KEY=VALUE", multiple=True, callback=_labels, help="May be repeated."
+)
+
+
+@_subcommand("submit")
+@click.argument("sources", metavar="SOURCE...", nargs=-1)
+@click.option(
+    "--list",
+    "listing",
+    type=click.File(encoding="utf-8-sig"),
+    metavar="FILE",
+    help="More sources, one a line; - is stdin.",
+)
+@flags.picking
+@click.option("--bulk", is_flag=True, help="Yield to normal jobs. A prefix or a list should.")
+@click.option("--external-id", default="", help="Your own name for the movie.")
+@_label_option
+@click.option("--request-id", default="", help="Names the submission, in place of its source and options.")
+@click.option("--bundle", default="", help="An installed bundle.")
+@click.option("--destination", metavar="s3://BUCKET/PREFIX", help="Put the files there for good.")
+@click.option("--webhook", metavar="URL", help="Announce the end there, signed with HEROFRAME_WEBHOOK_SECRET.")
+def submit(
+    client: "Client",
+    sources: tuple[str, ...],
+    listing: TextIO | None,
+    destination: str | None,
+    webhook: str | None,
+    **submission: Any,
+) -> None:
+    """Start a job for each source, and print its id.
+
+    A source is a file to upload, a URL, an S3 prefix that ends in /, or a path under a media root.
+    Submitting the same URL, path or listed file again gives the same job.
+    """
+    import os
+
+    from heroframe.jobs.grants import split_s3
+    from heroframe.v1.thumbnail_service_pb2 import Destination, Webhook
+
+    if not sources and not listing:
+        raise click.UsageError("give a SOURCE or --list")
+    if destination:
+        bucket, prefix = split_s3(destination)
+        submission["destination"] = Destination(bucket=bucket, prefix=prefix)
+    if webhook:
+        submission["webhook"] = Webhook(url=webhook, secret=os.environ.get("HEROFRAME_WEBHOOK_SECRET", ""))
+    failed = False
+    for source, version, listed in _expand(client, sources, listing):
+        try:
+            upload = "://" not in source and os.path.isfile(source)  # noqa: PTH113 - a line of a list may be no valid path.
+            # A file named by itself is a new job each time, since the caller is there to see it.
+            named = submission["request_id"] or (
+                "" if upload and not listed else _request_id(source, version, upload, submission)
+            )
+            click.echo((client.upload if upload else client.submit)(source, **{**submission, "request_id": named}).id)
+        except HeroframeError as error:
+            if error.reason in _FATAL:
+                raise
+            terminal.complain(_explained(error, source), _public(source))
+            failed = True
+    raise SystemExit(int(failed))
+
+
+def _expand(client: "Client", sources: tuple[str, ...], listing: TextIO | None) -> Iterator[tuple[str, str, bool]]:
+    """Each movie, its version where that is known, and whether it came from a list."""
+    try:
+        lines = [line.strip().strip('"') for line in listing or ()]
+    except UnicodeDecodeError:
+        raise HeroframeError(Reason.INVALID_OPTION, "the list is not UTF-8 text; save it as UTF-8") from None
+    given = [(source, False) for source in sources] + [
+        (line, True) for line in lines if line and not line.startswith("#")
+    ]
+    for source, listed in given:
+        if source.startswith("s3://") and (source.endswith("/") or source.count("/") == 2):
+            found = [(movie.url, movie.version, True) for movie in client.movies(source)]
+            if not found:
+                raise HeroframeError(Reason.SOURCE_NOT_FOUND, f"{source} holds no movies")
+            yield from found
+        else:
+            yield source, "", listed
+
+
+def _request_id(source: str, version: str, upload: bool, submission: dict[str, Any]) -> str:
+    if upload:
+        facts = Path(source).stat()
+        source, version = str(Path(source).resolve()), f"{facts.st_size}-{facts.st_mtime_ns}"
+    return hashlib.sha256(
+        json.dumps([_unsigned(source), version, submission], sort_keys=True, default=str).encode()
+    ).hexdigest()
+
+
+def _unsigned(source: str) -> str:
+    """A URL without the parameters that S3, Google, Azure and CloudFront change at each signing."""
+    start, _, query = source.partition("?")
+    signing = (
+        "x-amz-",
+        "x-goog-",
+        "awsaccesskeyid=",
+        "googleaccessid=",
+        "expires=",
+        "signature=",
+        "policy=",
+        "key-pair-id=",
+        "sig=",
+        "se=",
+        "st=",
+    )
+    return "?".join([start, *(part for part in query.split("&") if not part.lower().startswith(signing))])
+
+
+def _public(source: str) -> str:
+    import re
+
+    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", source) if source.startswith("http") else source
+
+
+def _explained(error: HeroframeError, source: str) -> str:
+    return (
+        f"no such file here, and {error}" if error.reason is Reason.NOT_GRANTED and "://" not in source else str(error)
+    )
+
+
+@_subcommand("list")
+@click.option("--state", type=click.Choice(["queued", "running", "succeeded", "failed", "cancelled"]))
+@click.option("--external-id", default="")
+@_label_option
+@flags.as_json
+def list_jobs(client: "Client", state: str | None, external_id: str, labels: dict[str, str], as_json: bool) -> None:
+    """List jobs, newest first."""
+    for job in client.jobs(state=state or "", external_id=external_id, labels=labels):
+        _print(job, as_json)
+
+
+@_subcommand("show")
+@click.argument("job_id", metavar="ID")
+@flags.as_json
+def show_job(client: "Client", job_id: str, as_json: bool) -> None:
+    """Show a job; with --json, its result and signed URLs too."""
+    _print(client.get(job_id), as_json)
+
+
+@_subcommand("wait")
+@click.argument("job_id", metavar="ID")
+@click.option("-o", "--output", type=flags.PATH, metavar="DIR", help="Also write the movie's folder here.")
+@flags.as_json
+def wait(client: "Client", job_id: str, output: Path | None, as_json: bool) -> None:
+    """Wait for a job, and print its result."""
+    with terminal.progress_bar(job_id[:8]) as progress:
+        result = client.wait(job_id, progress)
+    show(client.download(job_id, output) if output else result, output, as_json)
+
+
+@_subcommand("retry")
+@click.argument("job_id", metavar="ID")
+@click.option("--url", default="", help="A fresh URL, if the signed one has expired.")
+def retry(client: "Client", job_id: str, url: str) -> None:
+    """Run a failed or cancelled job again."""
+    _print(client.retry(job_id, url), as_json=False)
+
+
+@_subcommand("cancel")
+@click.argument("job_ids", metavar="ID...", nargs=-1, required=True)
+def cancel(client: "Client", job_ids: tuple[str, ...]) -> None:
+    """Stop jobs."""
+    for job_id in job_ids:
+        _print(client.cancel(job_id), as_json=False)
+
+
+@_subcommand("delete")
+@click.argument("job_ids", metavar="ID...", nargs=-1, required=True)
+def delete(client: "Client", job_ids: tuple[str, ...]) -> None:
+    """Remove jobs and their files."""
+    for job_id in job_ids:
+        client.delete(job_id)
+
+
+def _print(job: "Job", as_json: bool) -> None:
+    from heroframe.results import has_ended, state_name, to_json
+
+    detail = job.error.message if has_ended(job) else f"{job.stage} {job.progress:.0%}"
+    line = f"{job.id}  {state_name(job):9}  {job.create_time.ToDatetime():%Y-%m-%d %H:%M:%S}Z  {job.source}  {detail}"
+    click.echo(to_json(job) if as_json else terminal.one_line(line.rstrip()))

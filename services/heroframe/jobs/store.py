@@ -1,0 +1,127 @@
+"""Object stores: the platform's own, and the buckets that tenants name."""
+
+import mimetypes
+import os
+import re
+import shutil
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from obstore import exceptions
+from obstore.store import LocalStore, S3Store
+
+from heroframe.errors import HeroframeError, Reason
+from heroframe.jobs.settings import Bucket, Settings
+from heroframe.v1.records_pb2 import JobRecord
+
+_PART_BYTES = 8 << 20
+_MOST_PARTS = 9000
+
+
+def open_bucket(name: str, bucket: Bucket, prefix: str = "") -> S3Store:
+    secret = bucket.secret_access_key
+    given = bucket.model_dump() | {"secret_access_key": secret and secret.get_secret_value()}
+    config: Any = {field: value for field, value in given.items() if value}
+    return S3Store(
+        name,
+        prefix=prefix or None,
+        config=config,
+        # The default of 30 s covers the whole body; steps do the patient retrying.
+        client_options={"allow_http": True, "timeout": timedelta(seconds=45)},
+        retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
+    )
+
+
+@contextmanager
+def store_errors(what: str, missing: Reason, denied: Reason, down: Reason) -> Iterator[None]:
+    """The client's own messages hold URLs, so only their gist is passed on."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise HeroframeError(missing, f"{what} has no such object, or does not exist") from error
+    except (exceptions.PermissionDeniedError, exceptions.UnauthenticatedError) as error:
+        raise HeroframeError(denied, f"{what} refused the platform's credentials") from error
+    except (exceptions.BaseError, OSError) as error:
+        full = re.search(
+            "No space left|quota|StorageFull|Insufficient Storage|File too large", str(error), re.IGNORECASE
+        )
+        raise HeroframeError(
+            down, f"{what} is {'full' if full else 'down or cannot be used'}", retry_seconds=2
+        ) from error
+
+
+def source_errors(bucket: str) -> AbstractContextManager[None]:
+    return store_errors(
+        f"the bucket {bucket}", Reason.SOURCE_NOT_FOUND, Reason.SOURCE_DENIED, Reason.SOURCE_UNAVAILABLE
+    )
+
+
+def content_type(name: str) -> str:
+    return mimetypes.guess_type(name)[0] or "application/octet-stream"
+
+
+def attempt_folder(record: JobRecord, step: str) -> str:
+    """Each attempt writes under its own token, so one that lost its lease overwrites nothing."""
+    return f"{record.folder}/{step.replace(':', '-')}-{record.steps[step].token}"
+
+
+class Store:
+    """The platform's own: a folder on this machine, or a bucket."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.root: Path | None = None
+        self.objects: S3Store | LocalStore
+        if settings.store_url:
+            url = urlsplit(settings.store_url)
+            bucket = Bucket(**{field: getattr(settings, f"store_{field}") for field in Bucket.model_fields})
+            self.objects = open_bucket(url.netloc, bucket, url.path.strip("/"))
+        else:
+            self.root = settings.data_dir.resolve() / "store"
+            with self.errors():
+                self.objects = LocalStore(self.root, mkdir=True)
+
+    @staticmethod
+    def errors() -> AbstractContextManager[None]:
+        return store_errors("the platform's store", *[Reason.STORE_UNAVAILABLE] * 3)
+
+    def get(self, key: str) -> bytes:
+        with self.errors():
+            return self.objects.get(key).bytes().to_bytes()
+
+    def put(self, key: str, data: bytes | Iterable[bytes], size: int = 0) -> None:
+        with self.errors():
+            self.objects.put(key, data, chunk_size=_part_bytes(size), max_concurrency=2)
+        self.flush(key)
+
+    async def put_stream(self, key: str, chunks: AsyncIterator[bytes], size: int) -> None:
+        """Call `flush` afterwards."""
+        with self.errors():
+            await self.objects.put_async(key, chunks, chunk_size=_part_bytes(size), max_concurrency=2)
+
+    def flush(self, key: str) -> None:
+        """Make a local file outlast a power cut, as the record that will name it does."""
+        if self.root:
+            with self.errors():
+                for path in (Path(key), *Path(key).parents):
+                    descriptor = os.open(self.root / path, os.O_RDONLY)
+                    try:
+                        os.fsync(descriptor)
+                    finally:
+                        os.close(descriptor)
+
+    def remove(self, folder: str) -> None:
+        with self.errors():
+            if self.root:  # A listing would miss half-written files and leave the folders.
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(self.root / folder)
+            else:
+                for batch in self.objects.list(folder, chunk_size=1000):
+                    self.objects.delete([found["path"] for found in batch])
+
+
+def _part_bytes(size: int) -> int:
+    return max(_PART_BYTES, size // _MOST_PARTS)
