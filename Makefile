@@ -34,7 +34,7 @@ test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile
 
 tools:
-	deploy/tools.sh redis-server weed grpcurl docker-compose openssl ffmpeg chromium
+	deploy/tools.sh redis-server weed grpcurl docker-compose openssl wget ffmpeg chromium
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -58,7 +58,7 @@ bench-platform: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput
 
 # ARGS goes to the program, as in `make load ARGS="--server host:50051 --movies titles.txt"`.
-load chaos soak: $(INSTALLED)
+chaos soak load: $(INSTALLED)
 	$(BIN)/python -m benchmarks.$@ $(ARGS)
 
 gpu-check:

@@ -5,6 +5,7 @@ import sys
 from itertools import chain
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import heroframe
@@ -47,3 +48,10 @@ def picked(path, count=10, **options):
 def run(*arguments, **options):
     command = [sys.executable, "-m", "heroframe", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def reason_of(call, *arguments, **options):
+    """The reason of the error that the call must raise."""
+    with pytest.raises(heroframe.HeroframeError) as caught:
+        call(*arguments, **options)
+    return caught.value.reason

@@ -1,3 +1,4 @@
+import resource
 import wave
 
 import pytest
@@ -6,7 +7,7 @@ from benchmarks.movies import write_movie
 from heroframe.errors import HeroframeError, Reason
 from heroframe.media.probe import probe
 from heroframe.media.source import FileSource
-from tests.clips import numbered, photos
+from tests.clips import numbered, photos, run
 
 
 def refusal(path):
@@ -64,9 +65,12 @@ def test_a_movie_past_the_duration_limit_is_refused(tmp_path):
     assert refusal(path).reason is Reason.LIMIT_EXCEEDED
 
 
-def test_a_frame_past_the_size_limit_is_refused(tmp_path):
+def test_a_frame_past_the_size_limit_is_refused_under_a_memory_cap(tmp_path):
     (tmp_path / "a.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1 Ip A1:1 C420\nFRAME\n" + bytes(999))
-    assert refusal(tmp_path / "a.y4m").reason is Reason.LIMIT_EXCEEDED
+    done = run(
+        "pick", "a.y4m", cwd=tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 30,) * 2)
+    )
+    assert "the limit is 67,108,864 pixels" in done.stderr
 
 
 @pytest.mark.parametrize(
