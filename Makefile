@@ -5,19 +5,26 @@ MOVIE ?= out/demo.mp4
 BIN := .venv/bin
 RUNTIME := $(if $(filter cuda,$(DEVICE)),gpu,cpu)
 INSTALLED := .venv/installed-$(RUNTIME)
+TRAINING := .venv/installed-training
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 COMPOSE := docker compose -f deploy/compose.yaml $(if $(filter cuda,$(DEVICE)),-f deploy/compose.gpu.yaml)
 
-.PHONY: install run test tools lint stubs pins model bench bench-platform load chaos soak gpu-check secrets up down
+.PHONY: install run test tools lint stubs pins model reproduce bench bench-platform load chaos soak gpu-check secrets up down
 
-install: $(INSTALLED)
+install: $(TRAINING)
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -c constraints.txt uv
 	# The two runtimes overwrite each other's files.
 	rm -f .venv/installed-*; $(BIN)/uv pip uninstall --quiet -p .venv onnxruntime onnxruntime-gpu
-	$(BIN)/uv pip install --quiet -p .venv -c constraints.txt -e '.[$(RUNTIME),train,dev]'
+	$(BIN)/uv pip install --quiet -p .venv -c constraints.txt -e '.[$(RUNTIME),evaluate,dev]'
+	touch $@
+
+# PyTorch is large, so `make run` does without it. Its CUDA libraries are its own choice, and so not in the pins.
+$(TRAINING): $(INSTALLED)
+	$(BIN)/python -m pip install --quiet torch==2.13.0
+	$(BIN)/uv pip install --quiet -p .venv -c constraints.txt onnxscript==0.7.2 transformers==5.27.1
 	touch $@
 
 # The name reaches the shell through the environment, so it may hold any character.
@@ -29,14 +36,14 @@ out/demo.mp4: | $(INSTALLED)
 	mkdir -p out
 	$(BIN)/python -m benchmarks.movies $@
 
-test: $(INSTALLED)
+test: $(TRAINING)
 	deploy/tools.sh redis-server || true
 	$(BIN)/pytest -n 2 --dist loadfile
 
 tools:
 	deploy/tools.sh redis-server weed grpcurl docker-compose openssl wget ffmpeg chromium
 
-lint: $(INSTALLED)
+lint: $(TRAINING)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -46,10 +53,13 @@ stubs: $(INSTALLED)
 	protos/build.sh
 
 pins: $(INSTALLED)
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate -o constraints.txt pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra cpu --extra gpu --extra evaluate --extra dev --no-header --no-annotate -o constraints.txt pyproject.toml
 
 model: $(INSTALLED)
 	$(BIN)/python -m heroframe.learning.shipped.build labels/grades.csv
+
+reproduce: $(TRAINING)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.reproduce $(ARGS)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed

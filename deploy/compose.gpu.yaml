@@ -3,7 +3,7 @@ services:
   extractor:
     image: heroframe:cuda
     build:
-      args: { RUNTIME: gpu, PRECISION: fp16 }
+      args: { RUNTIME: gpu }
     environment:
       HEROFRAME_DEVICE: cuda
     deploy:

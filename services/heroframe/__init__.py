@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from heroframe.api.client import Client
     from heroframe.errors import HeroframeError, Reason
-    from heroframe.local import pick, score
+    from heroframe.local import pick, score, shots
     from heroframe.v1.result_pb2 import Result
 
-__all__ = ["Client", "HeroframeError", "Reason", "Result", "pick", "score"]
+__all__ = ["Client", "HeroframeError", "Reason", "Result", "pick", "score", "shots"]
 _HOMES = {
     "Client": "api.client",
     "HeroframeError": "errors",
@@ -17,6 +17,7 @@ _HOMES = {
     "Result": "v1.result_pb2",
     "pick": "local",
     "score": "local",
+    "shots": "local",
 }
 
 

@@ -29,7 +29,7 @@ _backbones = cache(Backbones)
 
 def pick(
     movie: AnyPath,
-    count: int = 10,
+    count: int | None = 10,
     *,
     output: AnyPath = "thumbnails",
     device: DeviceChoice = "auto",
@@ -43,6 +43,20 @@ def pick(
     """
     options = pick_options(count, **choices)
     return pick_into(Path(output), FileSource(Path(movie)), options, load_models(device, model), progress)
+
+
+def shots(
+    movie: AnyPath,
+    count: int | None = None,
+    *,
+    output: AnyPath = "thumbnails",
+    device: DeviceChoice = "auto",
+    model: AnyPath | None = None,
+    **choices: Unpack[Choices],
+) -> Result:
+    """Rank a movie's shots, all of them or the best `count`, each with its middle frame."""
+    choices["task"] = "shots"
+    return pick(movie, count, output=output, device=device, model=model, **choices)
 
 
 def pick_into(

@@ -1,6 +1,6 @@
 """The three things that stages ask of models, and the answer in this process."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -8,7 +8,9 @@ import numpy as np
 from heroframe import features, systems
 from heroframe.arrays import FeatureSet, Picture
 from heroframe.errors import HeroframeError, Reason
+from heroframe.features import shot as shot_features
 from heroframe.features.view import Networks, View
+from heroframe.media.clips import Clip
 from heroframe.runtime.bundle import Bundle
 from heroframe.runtime.device import Device
 from heroframe.systems.representative import WITHOUT_MOVIE
@@ -28,6 +30,15 @@ class Models(Protocol):
     def score(self, described: Sequence[FeatureSet], look: Look) -> list[Opinions]: ...
 
     def fuse(self, opinions: Sequence[Opinions]) -> list[float]: ...
+
+
+def describe_shot(picture: Picture, clip: Callable[[], Clip], names: Sequence[str], models: Models) -> FeatureSet:
+    """Descriptors of a picture and, where any is named, of the shot around it. Only then is `clip` read."""
+    of_shot = [name for name in names if shot_features.is_of_shot(name)]
+    described = models.describe([picture], [name for name in names if name not in of_shot])[0]
+    if of_shot:
+        described |= shot_features.describe(clip(), of_shot, models.describe)
+    return described
 
 
 def features_used(bundle: Bundle) -> list[str]:

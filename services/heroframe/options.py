@@ -6,7 +6,7 @@ from typing import Literal, TypedDict, Unpack
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_COUNT, MAX_SKIPS
 from heroframe.times import parse_range, parse_time
-from heroframe.v1.result_pb2 import Effort, PickOptions
+from heroframe.v1.result_pb2 import Effort, PickOptions, Task
 
 # Seconds, or text as on the command line.
 Time = float | str
@@ -18,18 +18,22 @@ class Choices(TypedDict, total=False):
     end: Time | None
     # Each "A-B" or a pair of times.
     skip: Iterable[str | tuple[Time, Time]]
+    task: Literal["frames", "shots"]
+    explain: bool
 
 
-def pick_options(count: int, **choices: Unpack[Choices]) -> PickOptions:
+def pick_options(count: int | None, **choices: Unpack[Choices]) -> PickOptions:
     if unknown := choices.keys() - Choices.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
     effort, skip = choices.get("effort", "balanced"), choices.get("skip", ())
-    if not 1 <= count <= MAX_COUNT:
+    if count is not None and not 1 <= count <= MAX_COUNT:
         raise _bad_count(count)
     if effort not in ("fast", "balanced", "thorough"):
         raise _bad_effort(effort)
     options = PickOptions(
         count=count,
+        task=Task.Value(f"TASK_{choices.get('task', 'frames').upper()}"),
+        explain=choices.get("explain"),
         effort=Effort.Value(f"EFFORT_{effort.upper()}"),
         start=_text(choices.get("start")),
         end=_text(choices.get("end")),
@@ -48,6 +52,8 @@ def check_options(options: PickOptions) -> None:
         raise _bad_count(options.count)
     if options.effort not in Effort.values():
         raise _bad_effort(options.effort)
+    if options.task not in Task.values():
+        raise HeroframeError(Reason.INVALID_OPTION, f"task is {options.task}; use frames or shots")
     if len(options.skip) > MAX_SKIPS:
         raise HeroframeError(Reason.LIMIT_EXCEEDED, f"there are {len(options.skip)} skips; the limit is {MAX_SKIPS}")
     ranges = {f"skip {text}": parse_range(text, "skip") for text in options.skip}

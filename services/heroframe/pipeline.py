@@ -7,6 +7,7 @@ from heroframe.media.source import Source
 from heroframe.models import Models
 from heroframe.parallel import cores, in_parallel
 from heroframe.progress import Progress, share_done
+from heroframe.stages.explain import explain
 from heroframe.stages.extract import extract
 from heroframe.stages.fuse import fuse
 from heroframe.stages.render import Sink, render
@@ -34,6 +35,8 @@ def run(source: Source, plan: Plan, models: Models, sink: Sink, progress: Progre
     surveys = each("survey", lambda i, threads: survey(source, plan, i, models, threads), len(plan.chunks))
     shots = shortlist(plan, surveys)
     groups = each("extract", lambda i, threads: extract(source, plan, shots, i, models, threads), len(shots.groups))
-    ranking = fuse(plan, shots, score(shots, groups, models), models)
+    scored = score(shots, groups, models)
+    ranking = fuse(plan, shots, scored, models)
     progress("render", share_done("render", 0, 1))
-    return render(source, plan, shots, ranking, sink)
+    result = render(source, plan, shots, ranking, sink)
+    return explain(source, plan, shots, scored, result, models) if plan.explain else result

@@ -40,7 +40,7 @@ class JobDetails(TypedDict, total=False):
 
 
 class Submission(Choices, JobDetails, total=False):
-    count: int
+    count: int | None
 
 
 class Client:
@@ -205,7 +205,7 @@ class Client:
 def _request(submission: Submission) -> api.SubmitJobRequest:
     given: dict[str, Any] = dict(submission)
     details = {name: given.pop(name) for name in JobDetails.__annotations__ if name in given}
-    request = api.SubmitJobRequest(options=pick_options(given.pop("count", 10), **given), **details)
+    request = api.SubmitJobRequest(options=pick_options(given.pop("count", None), **given), **details)
     # With an id, a call whose answer was lost can be made again.
     request.request_id = request.request_id or uuid.uuid4().hex
     return request

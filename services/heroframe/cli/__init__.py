@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from heroframe.cli import fetch, health, jobs, pick, score, serve, terminal
+from heroframe.cli import evaluate, fetch, fuse, grade, health, jobs, pick, score, serve, terminal, train
 from heroframe.errors import HeroframeError
 
 
@@ -17,6 +17,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except HeroframeError as error:
             terminal.complain(error)
+            ctx.exit(1)
+        except ModuleNotFoundError as error:
+            if ctx.invoked_subcommand not in ("train", "evaluate", "fuse", "grade"):
+                raise
+            terminal.complain(f"this needs {error.name}: install heroframe[train]")
             ctx.exit(1)
 
 
@@ -29,8 +34,9 @@ def cli() -> None:
     """A movie in, ranked thumbnails out."""
 
 
-for module in (pick, score, serve, jobs, health, fetch):
+for module in (pick, score, serve, jobs, health, fetch, train, evaluate, fuse, grade):
     cli.add_command(module.command)
+cli.add_command(pick.shots_command)
 
 
 def main() -> None:

@@ -10,11 +10,18 @@ if TYPE_CHECKING:
 
 @click.command("fetch")
 @click.option(
-    "--precision", type=click.Choice(["int8", "fp16"]), default="int8", help="int8 is the CPU's, fp16 the GPU's."
+    "--precision",
+    "precisions",
+    type=click.Choice(["int8", "fp16"]),
+    multiple=True,
+    default=["int8"],
+    help="int8 is the CPU's, fp16 the GPU's.",
 )
-def command(precision: "Precision") -> None:
+@click.option("--classes", is_flag=True, help="Also the ImageNet network, which only the descriptor `classes` uses.")
+def command(precisions: tuple["Precision", ...], classes: bool) -> None:
     """Download and convert the networks now, for a machine that will be offline."""
     from heroframe.runtime.backbones import prepare
 
-    for name in ("dino", "siglip"):
-        click.echo(prepare(name, precision))
+    for name in ("dino", "siglip", *["imagenet"] * classes):
+        for precision in precisions:
+            click.echo(prepare(name, precision))

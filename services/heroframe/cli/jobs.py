@@ -2,7 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -65,6 +68,7 @@ _label_option = click.option(
     help="More sources, one a line; - is stdin.",
 )
 @flags.picking
+@click.option("--task", type=click.Choice(["frames", "shots"]), default="frames", help="What to rank.")
 @click.option("--bulk", is_flag=True, help="Yield to normal jobs. A prefix or a list should.")
 @click.option("--external-id", default="", help="Your own name for the movie.")
 @_label_option
@@ -83,10 +87,8 @@ def submit(
     """Start a job for each source, and print its id.
 
     A source is a file to upload, a URL, an S3 prefix that ends in /, or a path under a media root.
-    Submitting the same URL, path or listed file again gives the same job.
+    A second run on a prefix or a list adds no duplicates, and retries the jobs that failed.
     """
-    import os
-
     from heroframe.jobs.grants import split_s3
     from heroframe.v1.thumbnail_service_pb2 import Destination, Webhook
 
@@ -97,40 +99,52 @@ def submit(
         submission["destination"] = Destination(bucket=bucket, prefix=prefix)
     if webhook:
         submission["webhook"] = Webhook(url=webhook, secret=os.environ.get("HEROFRAME_WEBHOOK_SECRET", ""))
-    failed = False
-    for source, version, listed in _expand(client, sources, listing):
+
+    def start(source: str, version: str | None) -> None:
+        """A source with a version is from a list or a prefix, and must not be submitted twice."""
+        upload = "://" not in source and os.path.isfile(source)  # noqa: PTH113 - a list's line may be no valid path.
+        named = submission["request_id"] or (
+            "" if version is None else _request_id(source, version, upload, submission)
+        )
         try:
-            upload = "://" not in source and os.path.isfile(source)  # noqa: PTH113 - a line of a list may be no valid path.
-            # A file named by itself is a new job each time, since the caller is there to see it.
-            named = submission["request_id"] or (
-                "" if upload and not listed else _request_id(source, version, upload, submission)
-            )
-            click.echo((client.upload if upload else client.submit)(source, **{**submission, "request_id": named}).id)
+            job = (client.upload if upload else client.submit)(source, **{**submission, "request_id": named})
+        except HeroframeError as error:
+            if error.reason is Reason.NOT_GRANTED and "://" not in source:
+                raise HeroframeError(error.reason, f"no such file here, and {error}") from error
+            raise
+        if job.HasField("error") and not submission["request_id"]:
+            client.retry(job.id, source if "://" in source else "")
+        click.echo(job.id)
+
+    def start_all(source: str) -> None:
+        if not (source.startswith("s3://") and (source.endswith("/") or source.count("/") == 2)):
+            return start(source, None if source in sources else "")
+        versions = {movie.url: movie.version for movie in client.movies(source)}
+        if not versions:
+            raise HeroframeError(Reason.SOURCE_NOT_FOUND, "the prefix holds no movies")
+        return _for_each(versions, lambda url: start(url, versions[url]))
+
+    _for_each([*sources, *_lines(listing)], start_all)
+
+
+def _for_each(items: Iterable[str], act: Callable[[str], None]) -> None:
+    """One bad item does not stop the others, but the command then ends with status 1."""
+    for item in items:
+        try:
+            act(item)
         except HeroframeError as error:
             if error.reason in _FATAL:
                 raise
-            terminal.complain(_explained(error, source), _public(source))
-            failed = True
-    raise SystemExit(int(failed))
+            terminal.complain(error, _public(item))
+            click.get_current_context().call_on_close(lambda: sys.exit(1))
 
 
-def _expand(client: "Client", sources: tuple[str, ...], listing: TextIO | None) -> Iterator[tuple[str, str, bool]]:
-    """Each movie, its version where that is known, and whether it came from a list."""
+def _lines(listing: TextIO | None) -> list[str]:
     try:
         lines = [line.strip().strip('"') for line in listing or ()]
     except UnicodeDecodeError:
         raise HeroframeError(Reason.INVALID_OPTION, "the list is not UTF-8 text; save it as UTF-8") from None
-    given = [(source, False) for source in sources] + [
-        (line, True) for line in lines if line and not line.startswith("#")
-    ]
-    for source, listed in given:
-        if source.startswith("s3://") and (source.endswith("/") or source.count("/") == 2):
-            found = [(movie.url, movie.version, True) for movie in client.movies(source)]
-            if not found:
-                raise HeroframeError(Reason.SOURCE_NOT_FOUND, f"{source} holds no movies")
-            yield from found
-        else:
-            yield source, "", listed
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def _request_id(source: str, version: str, upload: bool, submission: dict[str, Any]) -> str:
@@ -162,15 +176,7 @@ def _unsigned(source: str) -> str:
 
 
 def _public(source: str) -> str:
-    import re
-
     return re.sub(r"(?<=://)[^/]*@|[?#].*", "", source) if source.startswith("http") else source
-
-
-def _explained(error: HeroframeError, source: str) -> str:
-    return (
-        f"no such file here, and {error}" if error.reason is Reason.NOT_GRANTED and "://" not in source else str(error)
-    )
 
 
 @_subcommand("list")
@@ -215,16 +221,14 @@ def retry(client: "Client", job_id: str, url: str) -> None:
 @click.argument("job_ids", metavar="ID...", nargs=-1, required=True)
 def cancel(client: "Client", job_ids: tuple[str, ...]) -> None:
     """Stop jobs."""
-    for job_id in job_ids:
-        _print(client.cancel(job_id), as_json=False)
+    _for_each(job_ids, lambda job_id: _print(client.cancel(job_id), as_json=False))
 
 
 @_subcommand("delete")
 @click.argument("job_ids", metavar="ID...", nargs=-1, required=True)
 def delete(client: "Client", job_ids: tuple[str, ...]) -> None:
     """Remove jobs and their files."""
-    for job_id in job_ids:
-        client.delete(job_id)
+    _for_each(job_ids, client.delete)
 
 
 def _print(job: "Job", as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""`heroframe pick`."""
+"""`heroframe pick`, and `heroframe shots`, which differs only in what it ranks."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -56,10 +56,20 @@ def command(
             if error.reason in _FATAL:
                 raise
             terminal.complain(error, movie)
+        except Exception as error:  # A fault of ours on one movie must not stop the others.
+            terminal.complain(f"unexpected {type(error).__name__}: {error}", movie)
         else:
             taken.append(result.folder)
             show(result, output, as_json)
     raise SystemExit(int(len(taken) < len(movies)))
+
+
+shots_command = click.Command(
+    "shots",
+    params=command.params,
+    callback=lambda **given: command.callback and command.callback(task="shots", **given),
+    help="Rank each movie's shots, and give their middle frames.",
+)
 
 
 def _local(device: "DeviceChoice", model: str | None, output: Path, choices: dict[str, Any]) -> Picker:

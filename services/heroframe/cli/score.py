@@ -33,7 +33,7 @@ def command(inputs: tuple[Path, ...], device: "DeviceChoice", model: str | None)
                 raise HeroframeError(Reason.SOURCE_NOT_FOUND, "the folder holds no images")
             return score_file(path, models)
         except HeroframeError as error:
-            if error.reason is Reason.MODEL_UNAVAILABLE:
+            if error.reason in (Reason.MODEL_UNAVAILABLE, Reason.INVALID_OPTION):
                 raise
             return error
 
@@ -49,8 +49,6 @@ def command(inputs: tuple[Path, ...], device: "DeviceChoice", model: str | None)
     if stills:
         table.writerow(["file", "score", *stills[0].system_scores])
     for still in sorted(stills, key=lambda still: -still.score):
-        name = printable(str(still.file))
-        # A spreadsheet would run a name such as `=1+1.jpg`; as a path, `./` changes nothing.
-        name = f"./{name}" if name[0] in "=+-@\t\r" else name
+        name = terminal.as_cell(printable(str(still.file)))
         table.writerow([name, *(f"{value:.4f}" for value in (still.score, *still.system_scores.values()))])
     raise SystemExit(int(len(stills) < len(paths)))

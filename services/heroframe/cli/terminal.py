@@ -32,3 +32,8 @@ def progress_bar(title: str) -> Iterator[Callable[[str, float], None]]:
             bar.set_postfix_str(stage)
 
         yield update
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet would run a name such as `=1+1.jpg`. As a path, `./` changes nothing."""
+    return f"./{text}" if text.startswith(tuple("=+-@\t\r")) else text

@@ -6,9 +6,31 @@ import numpy as np
 
 from heroframe.arrays import Array, FeatureSet
 from heroframe.errors import HeroframeError, Reason
-from heroframe.features import colour, composition, embeddings, faces, sharpness, strokes, text, tone
+from heroframe.features import (
+    aesthetics,
+    colour,
+    colour_moments,
+    composition,
+    edge_histogram,
+    embeddings,
+    faces,
+    gist,
+    hog,
+    hsv,
+    lbp,
+    naturalness,
+    saliency_moments,
+    sharpness,
+    shot,
+    sift,
+    strokes,
+    text,
+    tone,
+    wavelet,
+)
 from heroframe.features.view import View
 
+PIXELS_SIDE = 160
 DESCRIPTORS: dict[str, Callable[[View], Array]] = {
     "tone": lambda view: tone.measure(view.grey()),
     "sharpness": lambda view: sharpness.measure(view.grey()),
@@ -20,12 +42,29 @@ DESCRIPTORS: dict[str, Callable[[View], Array]] = {
     "dino": embeddings.dino,
     "siglip": embeddings.siglip,
     "glance": embeddings.glance,
+    "siglip_full": embeddings.siglip_full,
+    "classes": embeddings.classes,
+    "concepts": embeddings.concepts,
+    "hsv": hsv.describe,
+    "hog": hog.describe,
+    "lbp": lbp.describe,
+    "gist": gist.describe,
+    "sift": sift.describe,
+    "colour_moments": colour_moments.describe,
+    "wavelet": wavelet.describe,
+    "edge_histogram": edge_histogram.describe,
+    "saliency_moments": saliency_moments.describe,
+    "aesthetics": aesthetics.describe,
+    "naturalness": naturalness.describe,
+    "pixels": lambda view: view.square(PIXELS_SIDE, grey=False),
 }
 
 
 def describe(view: View, names: Iterable[str]) -> FeatureSet:
     features = {}
     for name in names:
+        if shot.is_of_shot(name):
+            raise HeroframeError(Reason.INVALID_OPTION, f"the bundle uses {name}, which needs a movie and not a still")
         if name not in DESCRIPTORS:
             raise HeroframeError(
                 Reason.INVALID_OPTION, f"no descriptor is named {name!r}; use {', '.join(DESCRIPTORS)}"

@@ -3,7 +3,8 @@
 import numpy as np
 
 from heroframe.arrays import Array, unit
-from heroframe.features.view import View
+from heroframe.features.view import SIGLIP_PATCHES, View
+from heroframe.runtime.backbones import grid_for
 
 
 def dino(view: View) -> Array:
@@ -13,6 +14,21 @@ def dino(view: View) -> Array:
 
 def siglip(view: View) -> Array:
     return unit(view.siglip())
+
+
+def siglip_full(view: View) -> Array:
+    """At the 196 patches that it was trained on: twice the work, and a little more faithful."""
+    return unit(view.networks.run("siglip", view.picture, (14, 14))[0])
+
+
+def classes(view: View) -> Array:
+    """The probability of each of ImageNet's 1,000 classes."""
+    return view.networks.run("imagenet", view.picture, grid_for(view.picture, SIGLIP_PATCHES))[0]  # type: ignore[no-any-return]
+
+
+def concepts(view: View) -> Array:
+    """SigLIP's closeness to each of the bundle's concepts, such as "a kiss"."""
+    return view.bundle.probe("concepts", siglip(view)[None])[0]  # type: ignore[no-any-return]
 
 
 def glance(view: View) -> Array:

@@ -22,11 +22,16 @@ class Networks(Protocol):
 class View:
     def __init__(self, picture: Picture, networks: Networks, bundle: Bundle) -> None:
         self.picture = picture
+        self.networks = networks
         self.bundle = bundle
         self.grid = grid_for(picture, DINO_PATCHES)
         self.grey = cache(lambda: cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
         self.siglip = cache(lambda: networks.run("siglip", picture, grid_for(picture, SIGLIP_PATCHES))[0])
         self._dino = cache(lambda: networks.run("dino", picture, self.grid))
+
+    def square(self, side: int, *, grey: bool = True) -> Array:
+        """The picture squeezed to a fixed size, as the classical descriptors take it."""
+        return cv2.resize(self.grey() if grey else self.picture, (side, side), interpolation=cv2.INTER_AREA)
 
     def whole(self) -> Array:
         """DINOv2's token for the whole picture."""

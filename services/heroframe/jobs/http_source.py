@@ -12,6 +12,7 @@ from heroframe.jobs.network import Networks, guarded_client
 from heroframe.v1.records_pb2 import Pins
 
 _SLOWEST_BYTES_A_SECOND = 8000
+_UNSIZED_SECONDS = 1800
 _RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
@@ -49,10 +50,14 @@ class HttpMovie:
 
     def whole(self, most_bytes: int) -> Iterator[bytes]:
         with self._get(None) as response:
-            promised = int(response.headers.get("content-length", 0))
+            promised, start = int(response.headers.get("content-length", 0)), time.monotonic()
             for chunk in self._body(response):
                 if max(promised, response.num_bytes_downloaded) > most_bytes:
                     raise HeroframeError(Reason.LIMIT_EXCEEDED, f"the movie is over the limit of {most_bytes:,} bytes")
+                if not promised and time.monotonic() > start + _UNSIZED_SECONDS:
+                    raise self._error(
+                        Reason.LIMIT_EXCEEDED, "gives no length and is still sending; is it a live stream?"
+                    )
                 yield chunk
 
     def _body(self, response: httpx.Response) -> Iterator[bytes]:

@@ -31,7 +31,7 @@ class RangedFile(io.RawIOBase):
         return position
 
     def readinto(self, buffer: Any) -> int:
-        if self._position >= self._size:
+        if self._position >= self._size or not len(buffer):
             return 0
         start, block = (
             next((b for b in self._blocks if 0 <= self._position - b[0] < len(b[1])), None) or self._next_block()

@@ -8,12 +8,12 @@ import threading
 import time
 from collections.abc import Callable
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError
 from heroframe.jobs import indexes, steps
 from heroframe.jobs.attempts import attempt_next
 from heroframe.jobs.network import Networks
 from heroframe.jobs.queues import Waker
-from heroframe.jobs.records import Records, redis_errors
+from heroframe.jobs.records import NOT_OURS, Records, redis_errors
 from heroframe.jobs.store import Store
 from heroframe.jobs.webhooks import notify
 from heroframe.results import has_ended
@@ -66,7 +66,7 @@ class Reconciler:
                 self._records.update(job_id, lambda record, now: steps.pass_time(record, now, self._records.rules))
                 self._records.remove(job_id, lambda record, now: has_ended(record.job) and steps.expiry(record) <= now)
             except HeroframeError as error:
-                if error.reason is not Reason.NOT_FOUND:
+                if error.reason not in NOT_OURS:
                     raise
         self._waker.wake()
         return len(due) == _BATCH

@@ -22,6 +22,8 @@ Change = Callable[[JobRecord, float], Answer]
 log = logging.getLogger(__name__)
 # How many of the best steps a worker tries, when others take them first.
 _CLAIM_DEPTH = 8
+# The job is gone, or is a newer release's to move on.
+NOT_OURS = (Reason.NOT_FOUND, Reason.WRONG_STATE)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def parse(data: bytes | None) -> JobRecord | None:
         return None
     record = JobRecord.FromString(data)
     if record.format_version > steps.FORMAT_VERSION:
-        raise HeroframeError(Reason.SERVICE_UNAVAILABLE, "a newer release of heroframe wrote this job")
+        raise HeroframeError(Reason.WRONG_STATE, "a newer release of heroframe wrote this job")
     return record
 
 
@@ -150,7 +152,7 @@ class Records:
         try:
             record, won = self.update(job_id, lambda record, now: steps.claim(record, name, token, now, self.rules))
         except HeroframeError as error:
-            if error.reason is Reason.NOT_FOUND:
+            if error.reason in NOT_OURS:
                 return None
             raise
         return Lease(record, name, token) if won else None

@@ -16,6 +16,7 @@ from heroframe.jobs.steps import Outcome, stage_of
 from heroframe.jobs.store import attempt_folder
 from heroframe.media.source import Source
 from heroframe.runtime.device import Device
+from heroframe.stages.explain import explain
 from heroframe.stages.extract import extract
 from heroframe.stages.fuse import fuse
 from heroframe.stages.plan import plan
@@ -82,6 +83,8 @@ class StepRun:
         delivery = Delivery(self.lease.record, self.sources.store, self.sources.grants, self.alive)
         with self._source() as source:
             result = render(source, *inputs, delivery.write)
+            if inputs[0].explain:
+                result = explain(source, *inputs[:2], self._load("score", Candidates), result, self._models())
         return Outcome(result=result, result_url=delivery.finish(result))
 
     def _source(self, pins: Pins | None = None) -> AbstractContextManager[Source]:

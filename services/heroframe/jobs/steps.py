@@ -20,7 +20,8 @@ ROLE_STAGES = {
 _BULK_PRIORITY = 1e10
 # A job that crashes workers goes behind those submitted this soon after it, so that it fails alone.
 _CRASH_DELAY_SECONDS = 600
-_WEBHOOK_SECONDS = 86400
+# About a day of them.
+_WEBHOOK_TRIES = 32
 _OUTAGES = (Reason.STORE_UNAVAILABLE, Reason.SERVICE_UNAVAILABLE)
 
 
@@ -109,13 +110,16 @@ def fail(record: JobRecord, name: str, token: str, error: HeroframeError, now: f
     if not holds(record, name, token):
         return
     step = record.steps[name]
-    step.failures, step.failing_since = step.failures + 1, step.failing_since or now
-    lasted = now - step.failing_since
-    if error.reason is Reason.WEBHOOK_FAILED:
-        again, pause = lasted < _WEBHOOK_SECONDS, min(3.0 ** (step.failures - 1), 3600)
-    elif error.reason in _OUTAGES:
-        again, pause = lasted < rules.outage_seconds, min(0.5 * step.failures, 5)
+    # A caller's own URL is given up on soon, so that they hear of it; nobody waits on a back-fill.
+    patient_source = record.job.bulk or not record.request.url.startswith("http")
+    if error.reason in _OUTAGES or (error.reason is Reason.SOURCE_UNAVAILABLE and patient_source):
+        again, pause = step.outage_seconds < rules.outage_seconds, min(0.5 + step.outage_seconds / 4, 5)
+        step.outage_seconds += now - step.since + pause
+    elif error.reason is Reason.WEBHOOK_FAILED:
+        step.failures += 1
+        again, pause = step.failures < _WEBHOOK_TRIES, min(3.0 ** (step.failures - 1), 3600)
     else:
+        step.failures += 1
         again = error.reason in (Reason.SOURCE_UNAVAILABLE, Reason.INTERNAL) and step.failures < rules.max_attempts
         pause = min(2.0 ** (step.failures - 1), 60)
     if again:

@@ -3,12 +3,17 @@
 import hashlib
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
 
 import numpy as np
 
-from heroframe.arrays import Array, Picture
+from heroframe.arrays import Array, FeatureSet, Picture
+from heroframe.models import LocalModels
 from heroframe.runtime.backbones import CHECKPOINTS, Backbones, cache_folder
+
+_SLOW = {"aesthetics", "gist", "hog", "lbp", "naturalness", "sift"}
+_RELEASE = version("heroframe")
 
 
 def remembered(kind: str, picture: Picture, compute: Callable[[], Array]) -> Array:
@@ -30,3 +35,18 @@ class CachedNetworks:
     def run(self, name: str, picture: Picture, grid: tuple[int, int]) -> Array:
         kind = f"{CHECKPOINTS[name]} {self._backbones.device.precision} {grid}"
         return remembered(kind, picture, lambda: self._backbones.run(name, picture, grid))
+
+
+class CachedModels(LocalModels):
+    """Also keeps the classical descriptors, which cost more than reading them back."""
+
+    def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]:
+        fresh = super().describe
+        described = fresh(pictures, [name for name in names if name not in _SLOW])
+        for name in _SLOW.intersection(names):
+            vocabulary = hashlib.sha256(self.bundle.files.get(f"probe-{name}.onnx", b"")).hexdigest()
+            for picture, features in zip(pictures, described, strict=True):
+                features[name] = remembered(
+                    f"{name} {_RELEASE} {vocabulary}", picture, lambda p=picture, n=name: fresh([p], [n])[0][n]
+                )  # type: ignore[misc]
+        return described

@@ -9,14 +9,18 @@ from zlib import crc32
 import numpy as np
 
 from heroframe.arrays import Array, Picture
+from heroframe.errors import HeroframeError, Reason
 from heroframe.learning.degradations import degrade
 from heroframe.learning.labels import Label
+from heroframe.learning.metrics import as_targets
 from heroframe.media import bars
+from heroframe.media.clips import Clip, read_clip
 from heroframe.media.probe import probe
 from heroframe.media.reader import open_reader
 from heroframe.media.source import FileSource
-from heroframe.media.stills import read_still
+from heroframe.media.stills import SUFFIXES, read_still
 from heroframe.parallel import in_parallel
+from heroframe.times import span
 
 
 @dataclass(frozen=True)
@@ -34,25 +38,46 @@ def load_examples(labels: Sequence[Label]) -> list[Example]:
     for label in labels:
         by_file[label.path].append(label)
     pictures = {label: p for found in in_parallel(_pictures, by_file.values()) for label, p in found}
-    least, most = min(label.value for label in labels), max(label.value for label in labels)
-    return [Example(label, pictures[label], (label.value - least) / ((most - least) or 1)) for label in labels]
+    targets = as_targets(np.array([label.value for label in labels]))
+    return [Example(label, pictures[label], float(target)) for label, target in zip(labels, targets, strict=True)]
+
+
+def is_still(label: Label) -> bool:
+    return label.path.suffix.lower() in SUFFIXES
 
 
 def _pictures(labels: list[Label]) -> list[tuple[Label, Picture]]:
     source = FileSource(labels[0].path)
     with labels[0].blamed():
-        if labels[0].time_seconds is None:
+        if is_still(labels[0]):
             with source.open() as file:
-                return [(labels[0], read_still(file))]
+                picture = read_still(file)
+            return [(label, picture) for label in labels]
         track = probe(source)
     seen = []
     with open_reader(source, track) as reader:
-        for label in sorted(labels, key=lambda label: label.time_seconds or 0):
+        for label in sorted(labels, key=lambda label: label.times):
             with label.blamed():
-                frame = reader.shown_at(label.time_seconds or 0)
+                frame = reader.shown_at(float(np.mean(label.times or track.movie.duration_seconds / 2)))
             seen.append((label, frame.picture(), bars.measure(*frame.lines())))
     shapes = bars.agree([measured for *_, measured in seen])
     return [(label, bars.crop(picture, bars.bars_of(picture, shapes))) for label, picture, _ in seen]
+
+
+def clip_of(label: Label) -> Clip:
+    """The labelled shot; for one moment, the second on each side of it."""
+    with label.blamed():
+        if is_still(label):
+            raise HeroframeError(Reason.INVALID_OPTION, "this is a still, and the recipe's descriptors need a movie")
+        source = FileSource(label.path)
+        track = probe(source)
+        times = label.times or (0, track.movie.duration_seconds)
+        shot = span(*times) if len(times) == 2 else span(max(times[0] - 1, 0), times[0] + 1)
+        with open_reader(source, track) as reader:
+            middle = reader.shown_at(float(np.mean(times)))
+            return read_clip(
+                source, reader, shot, bars.bars_of(middle.picture(), bars.agree([bars.measure(*middle.lines())]))
+            )
 
 
 def degraded_copies(examples: Sequence[Example]) -> list[Example]:

@@ -1,43 +1,67 @@
 """A trained estimator as ONNX, checked against the estimator itself."""
 
+import warnings
 from typing import Any
 
 import numpy as np
+import onnx
 from scipy.optimize import minimize
-from skl2onnx import to_onnx
 from sklearn.base import is_classifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import has_fit_parameter
 
 from heroframe.arrays import Array
 from heroframe.errors import HeroframeError, Reason
 from heroframe.runtime.bundle import sigmoid
 from heroframe.runtime.device import CPU
-from heroframe.runtime.graph import Graph
+from heroframe.runtime.graph import OPSET, Graph
 
-# A scikit-learn estimator, or one of ours with a `graph` method.
+# A scikit-learn estimator. One of ours writes its own `graph` or `onnx_model`, or stands in `front` of an `inner` one.
 Estimator = Any
+warnings.filterwarnings("ignore", category=ConvergenceWarning)  # Iterations are capped on purpose.
+
+
+def fitted(estimator: Estimator, rows: Array, targets: Array, groups: Array) -> Estimator:
+    return estimator.fit(rows, targets, *[groups] * has_fit_parameter(estimator, "groups"))
 
 
 def raw_scores(estimator: Estimator, rows: Array) -> Array:
     """What the estimator's ONNX form must give."""
+    if hasattr(estimator, "inner"):
+        return raw_scores(estimator.inner, estimator.transform(rows))
     scores: Array = estimator.predict_proba(rows)[:, -1] if is_classifier(estimator) else estimator.predict(rows)
     return scores
 
 
-def export(estimator: Estimator, rows: Array) -> bytes:
-    rows = rows[:: max(len(rows) // 200, 1)].astype(np.float32)
-    expected = raw_scores(estimator, rows).reshape(len(rows), -1)
+def _model(estimator: Estimator, row: Array) -> onnx.ModelProto:
+    if hasattr(estimator, "onnx_model"):
+        return estimator.onnx_model()  # type: ignore[no-any-return]
+    graph = Graph()
+    entry = graph.input("X", ["rows", row.shape[1]])
     if hasattr(estimator, "graph"):
-        graph = Graph()
-        model = graph.model(
-            estimator.graph(graph, graph.input("X", ["rows", rows.shape[1]])), ["rows", expected.shape[1]]
+        return graph.model(estimator.graph(graph, entry), ["rows", 1])
+    if hasattr(estimator, "inner"):
+        row = estimator.transform(row).astype(np.float32)
+        front, inner = graph.model(estimator.front(graph, entry), ["rows", row.shape[1]]), _model(estimator.inner, row)
+        inner.ir_version = front.ir_version
+        for opset in inner.opset_import:
+            opset.version = OPSET if opset.domain == "" else opset.version
+        return onnx.compose.merge_models(
+            front, inner, [(front.graph.output[0].name, "X")], prefix2="inner_", name="heroframe"
         )
-    else:
-        options = {"zipmap": False} if is_classifier(estimator) else None
-        model = to_onnx(estimator, rows[:1], name="heroframe", options=options, target_opset={"": 17, "ai.onnx.ml": 3})
-    data: bytes = model.SerializeToString()
+    from skl2onnx import to_onnx
+
+    options = {"zipmap": False} if is_classifier(estimator) else None
+    return to_onnx(estimator, row, name="heroframe", options=options, target_opset={"": OPSET, "ai.onnx.ml": 3})  # type: ignore[no-any-return]
+
+
+def export(estimator: Estimator, rows: Array) -> bytes:
+    rows = rows[:: max(len(rows) // 100, 1)].astype(np.float32)
+    expected = raw_scores(estimator, rows).reshape(len(rows), -1)
+    data: bytes = _model(estimator, rows[:1]).SerializeToString()
     exported = CPU.open(data).run(None, {"X": rows})[-1].reshape(len(rows), -1)[:, -expected.shape[1] :]
-    # A value that lies on a tree's threshold may fall either way in 32 bits.
-    if np.quantile(np.abs(exported - expected), 0.98) > 2e-3 * max(np.ptp(expected), 1):
+    # A value on a tree's threshold, or a tie between neighbours, may fall either way.
+    if np.quantile(np.abs(exported - expected), 0.9) > 2e-3 * max(np.ptp(expected), 1):
         raise HeroframeError(Reason.MODEL_UNAVAILABLE, f"the ONNX export of {estimator!r:.80} does not match it")
     return data
 

@@ -2,9 +2,25 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError, field_validator, model_validator
+
+from heroframe.errors import HeroframeError, Reason
+from heroframe.features import DESCRIPTORS
+from heroframe.features.shot import POOLED, SHOT_DESCRIPTORS
+from heroframe.learning.fusers import FUSERS
+from heroframe.learning.learners import LEARNERS
+from heroframe.learning.textfiles import read_text
+
+_SHIPPED = Path(__file__).with_name("recipes")
+_NEEDS = {"face-heuristic": ["faces"], "resnet": ["pixels"]}
+
+
+def _known(kind: str, name: str, names: Any) -> str:
+    if name not in names:
+        raise ValueError(f"no {kind} is named {name!r}; use {', '.join(names)}")
+    return name
 
 
 class SystemRecipe(BaseModel):
@@ -12,24 +28,73 @@ class SystemRecipe(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    # Several are fused early: they lie side by side.
     features: list[str] = []
     learner: str | None = None
     parameters: dict[str, Any] = {}
-    praise: str = ""
+    standardise: bool = True
+    pca: PositiveInt | None = None
+    upsample: bool = False
+    praise: str | None = None
     # Learn "is the target at least this?" in place of the target.
     at_least: float | None = None
     # Learn only from rows whose target is above zero.
     usable_only: bool = False
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        for name in self.features:
+            if name not in SHOT_DESCRIPTORS:
+                _known("descriptor", name.removeprefix(POOLED), DESCRIPTORS)
+        if bool(self.learner) != bool(self.features):
+            raise ValueError("give both features and a learner, or neither")
+        if self.learner:
+            allowed = LEARNERS[_known("learner", self.learner, LEARNERS)]().get_params()
+            for name in self.parameters:
+                _known(f"parameter of {self.learner}", name, allowed)
+            if self.features != _NEEDS.get(self.learner, self.features):
+                raise ValueError(f"{self.learner} reads the features {_NEEDS[self.learner]}")
+            if self.pca and self.learner == "graded-svm":
+                raise ValueError("graded-svm keeps its features apart, so it takes no pca")
+        return self
 
 
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     systems: dict[str, SystemRecipe]
-    probes: dict[str, SystemRecipe] = {}
+    # The survey's first guess, which should share the bundle's taste.
+    probes: dict[str, SystemRecipe] = {"appeal": SystemRecipe(features=["dino"], learner="ridge", standardise=False)}
     fuser: str = "mlp"
     degradations: bool = False
 
+    @field_validator("fuser")
+    @classmethod
+    def _is_a_fuser(cls, name: str) -> str:
+        return _known("fuser", name, FUSERS)
 
-def read_recipe(path: Path) -> Recipe:
-    return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    @field_validator("systems")
+    @classmethod
+    def _are_plain_names(cls, systems: dict[str, SystemRecipe]) -> dict[str, SystemRecipe]:
+        if not systems or not all(
+            name.replace("-", "_").isidentifier() and name not in ("file", "score", "random", "fusion")
+            for name in systems
+        ):
+            raise ValueError("name at least one, in letters, digits, - and _, and none file, score, random or fusion")
+        return systems
+
+
+def read_recipe(name: str | Path) -> Recipe:
+    """A file, or the name of a shipped recipe."""
+    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
+    path = shipped.get(str(name), Path(name))
+    if not path.exists():
+        raise HeroframeError(Reason.SOURCE_NOT_FOUND, f"{name} is no file and no shipped recipe ({', '.join(shipped)})")
+    try:
+        return Recipe.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise HeroframeError(Reason.INVALID_OPTION, f"{path}: {error}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        message = f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
+        raise HeroframeError(Reason.INVALID_OPTION, message) from error

@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from heroframe.arrays import Array, FeatureSet
 from heroframe.features.tone import Tone
-from heroframe.learning.examples import Example
-from heroframe.models import Models
+from heroframe.learning.examples import Example, clip_of, is_still
+from heroframe.models import Models, describe_shot
 from heroframe.parallel import in_parallel
 from heroframe.systems import side_by_side
 from heroframe.systems.look import LOOK_FEATURES, look_of
@@ -26,14 +26,19 @@ class Table:
     @classmethod
     def of(cls, examples: Sequence[Example], names: Collection[str], models: Models) -> "Table":
         wanted = sorted({*names, *LOOK_FEATURES})
-        described = in_parallel(lambda example: models.describe([example.picture], wanted)[0], examples)
+        described = in_parallel(
+            lambda example: describe_shot(example.picture, lambda: clip_of(example.label), wanted, models), examples
+        )
         return cls(examples, list(tqdm(described, "features", len(examples), leave=False, disable=None)))
 
     def take(self, rows: Array) -> "Table":
         return Table([self.examples[row] for row in rows], [self.features[row] for row in rows])
 
-    def matrix(self, names: list[str]) -> Array:
+    def matrix(self, names: Sequence[str]) -> Array:
         return np.array([side_by_side(row, names) for row in self.features])
+
+    def widths(self, names: Sequence[str]) -> list[int]:
+        return [self.features[0][name].size for name in names]
 
     @property
     def targets(self) -> Array:
@@ -45,9 +50,14 @@ class Table:
 
     def looks(self) -> list[Look]:
         """Empty for a still."""
-        by_movie: defaultdict[Path, list[FeatureSet]] = defaultdict(list)
+        by_movie: defaultdict[Path | str, list[FeatureSet]] = defaultdict(list)
         for example, features in zip(self.examples, self.features, strict=True):
-            if example.label.time_seconds is not None and not example.degradation and not Tone(*features["tone"]).blank:
-                by_movie[example.label.path].append(features)
+            if not is_still(example.label) and not example.degradation and not Tone(*features["tone"]).blank:
+                by_movie[_movie_of(example)].append(features)
         looks = {path: look_of(rows) for path, rows in by_movie.items()}
-        return [looks.get(example.label.path, Look()) for example in self.examples]
+        return [looks.get(_movie_of(example), Look()) for example in self.examples]
+
+
+def _movie_of(example: Example) -> Path | str:
+    """A file that is one shot belongs to the movie that its group names."""
+    return example.label.path if example.label.times or is_still(example.label) else example.label.group

@@ -1,18 +1,27 @@
 """Trains a recipe's systems, then a fuser on what they say of rows that they have not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.base import clone
+from tqdm import tqdm
 
 from heroframe.arrays import Array
-from heroframe.learning.export import Estimator, calibrate, export, raw_scores
+from heroframe.errors import HeroframeError, Reason
+from heroframe.learning.cache import CachedModels, CachedNetworks
+from heroframe.learning.examples import Example, degraded_copies
+from heroframe.learning.export import Estimator, calibrate, export, fitted, raw_scores
 from heroframe.learning.fusers import FUSERS
 from heroframe.learning.learners import LEARNERS
+from heroframe.learning.learners.prepared import Prepared
 from heroframe.learning.recipe import Recipe, SystemRecipe
 from heroframe.learning.splits import group_folds
 from heroframe.learning.table import Table
+from heroframe.learning.vocabularies import with_vocabularies
+from heroframe.parallel import in_parallel
+from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import Bundle, Head, System, sigmoid
+from heroframe.runtime.device import Device
 from heroframe.systems import features_for, needs_movie, opinion
 from heroframe.systems.representative import WITHOUT_MOVIE
 
@@ -26,56 +35,105 @@ class Trained:
 
 
 def features_needed(recipe: Recipe, base: Bundle) -> set[str]:
-    inherited = [system for system in base.manifest.systems if system.name in recipe.systems]
+    inherited = [s for s in base.manifest.systems if s.name in recipe.systems and not recipe.systems[s.name].learner]
     learnt = [*recipe.systems.values(), *recipe.probes.values()]
     return {name for names in (*map(features_for, inherited), *(s.features for s in learnt)) for name in names}
 
 
-def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: list[str]) -> Bundle:
+def prepare(examples: Sequence[Example], names: set[str], base: Bundle, device: Device) -> tuple[Table, Bundle]:
+    """The examples' features, and the base with any vocabulary that those need."""
+    networks = CachedNetworks(Backbones(device))
+    base = with_vocabularies(base, names, examples, networks)
+    return Table.of(examples, names, CachedModels(base, device, networks)), base
+
+
+def check_lesson(examples: Sequence[Example], recipe: Recipe, base: Bundle) -> list[Example]:
+    """Refuses what cannot be learnt before any feature is computed, and adds the recipe's degraded copies."""
+    known = [system.name for system in base.manifest.systems]
+    if unknown := [name for name, spec in recipe.systems.items() if not spec.learner and name not in known]:
+        raise HeroframeError(
+            Reason.INVALID_OPTION, f"{unknown[0]} has no learner, and is not one of {', '.join(known)}"
+        )
+    if len({example.target for example in examples}) < 2:
+        raise HeroframeError(Reason.INVALID_OPTION, "every label is the same, so there is nothing to learn")
+    group_folds(np.array([example.label.group for example in examples]))
+    return [*examples, *(degraded_copies(examples) if recipe.degradations else ())]
+
+
+def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: list[str]) -> tuple[Bundle, Array]:
+    """The bundle, and its systems' held-out scores: one column each."""
     files, probes = dict(base.files), dict(base.manifest.probes)
     inherited, looks = {system.name: system for system in base.manifest.systems}, table.looks()
+    lessons = {f"system-{n}": s for n, s in recipe.systems.items() if s.learner} | {
+        f"probe-{n}": s for n, s in recipe.probes.items()
+    }
+    work = in_parallel(lambda file: train_head(f"{file}.onnx", lessons[file], table), lessons)
+    trained = dict(zip(lessons, tqdm(work, "systems", len(lessons), leave=False, disable=None), strict=True))
+    files |= {one.head.file: one.onnx for one in trained.values()}
+    probes |= {probe: trained[f"probe-{probe}"].head for probe in recipe.probes}
+
     systems, columns = [], []
     for system_name, spec in recipe.systems.items():
-        if spec.learner:
-            trained = train_head(f"{system_name}.onnx", spec, table)
-            files[trained.head.file] = trained.onnx
-            system, scores = System(system_name, spec.praise, trained.head), trained.held_out
+        if one := trained.get(f"system-{system_name}"):
+            praise = f"scores high on {system_name}" if spec.praise is None else spec.praise
+            system, scores = System(system_name, praise, one.head), one.held_out
         else:
             system = inherited[system_name]
             scores = np.array(
                 [opinion(system, base, row, look) for row, look in zip(table.features, looks, strict=True)]
             )
-        usable = scores[table.targets > 0]
-        systems.append(replace(system, usual=(round(float(usable.mean()), 4), round(float(usable.std()) + 0.02, 4))))
+        usual = scores[table.targets > 0] if recipe.degradations else scores
+        systems.append(replace(system, usual=(round(float(usual.mean()), 4), round(float(usual.std()) + 0.02, 4))))
         if needs_movie(system):  # Half the rows lose their movie, so that the fuser can do without one.
             scores = np.where(np.random.default_rng(0).random(len(scores)) < 0.5, scores, WITHOUT_MOVIE)
         columns.append(scores)
-    for probe_name, spec in recipe.probes.items():
-        trained = train_head(f"probe-{probe_name}.onnx", spec, table)
-        probes[probe_name], files[trained.head.file] = trained.head, trained.onnx
 
     matrix = np.column_stack(columns)
-    fuser = FUSERS[recipe.fuser]().fit(matrix, table.targets, table.groups)
+    fuser = fitted(FUSERS[recipe.fuser](), matrix, table.targets, table.groups)
     head = Head("fuser.onnx", list(recipe.systems), *calibrate(raw_scores(fuser, matrix), table.targets))
     files[head.file] = export(fuser, matrix)
     manifest = replace(base.manifest, name=name, systems=systems, probes=probes, fuser=head)
-    return Bundle(replace(manifest, training_data=[*base.manifest.training_data, *training_data]), files)
+    return Bundle(replace(manifest, training_data=[*base.manifest.training_data, *training_data]), files), matrix
 
 
 def train_head(file: str, spec: SystemRecipe, table: Table) -> Trained:
-    rows, targets = table.matrix(spec.features), table.targets
+    rows, targets, groups = table.matrix(spec.features), table.targets, table.groups
     counts = targets > 0 if spec.usable_only else np.full(len(rows), True)
     if spec.at_least is not None:
         targets = (targets >= spec.at_least).astype(float)
-    learner = LEARNERS[str(spec.learner)]().set_params(**spec.parameters)
 
     def fit(chosen: Array) -> Estimator:
         chosen = chosen[counts[chosen]]
-        return clone(learner).fit(rows[chosen], targets[chosen])
+        if len(np.unique(targets[chosen])) < 2:
+            raise HeroframeError(
+                Reason.INVALID_OPTION, "with one group held out, the others' labels are all the same; label more groups"
+            )
+        try:
+            return fitted(
+                make_learner(spec, table.widths(spec.features), len(chosen)),
+                rows[chosen],
+                targets[chosen],
+                groups[chosen],
+            )
+        except ValueError as error:
+            raise HeroframeError(
+                Reason.INVALID_OPTION, f"cannot train {file.removesuffix('.onnx')}: {error}"
+            ) from error
 
     held_out = np.zeros(len(rows))
-    for seen, unseen in group_folds(table.groups):
+    for seen, unseen in group_folds(groups):
         held_out[unseen] = raw_scores(fit(seen), rows[unseen])
     slope, offset = calibrate(held_out[counts], targets[counts])
     onnx = export(fit(np.arange(len(rows))), rows)
     return Trained(Head(file, spec.features, slope, offset), onnx, sigmoid(slope * held_out + offset))
+
+
+def make_learner(spec: SystemRecipe, blocks: list[int], rows: int) -> Estimator:
+    learner = LEARNERS[str(spec.learner)]().set_params(**spec.parameters)
+    settings = learner.get_params()
+    if "blocks" in settings:
+        learner.set_params(blocks=blocks)
+    if "n_neighbors" in settings:
+        learner.set_params(n_neighbors=min(settings["n_neighbors"], max(rows // 3, 1)))
+    plain = getattr(learner, "takes_raw_rows", False) or not (spec.standardise or spec.pca or spec.upsample)
+    return learner if plain else Prepared(learner, blocks, spec.pca, spec.upsample)

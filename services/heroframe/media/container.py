@@ -7,12 +7,12 @@ from typing import BinaryIO
 
 import av
 from av.container import InputContainer
-from av.video.stream import VideoStream
+from av.stream import Stream
 
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_FRAME_PIXELS
 from heroframe.media.decoder import VideoPacket
-from heroframe.media.source import Source
+from heroframe.media.source import Source, unreadable
 
 # No playlist, script or image-sequence demuxer is here: those open other files.
 _FORMATS = "mov,matroska,mpegts,mpeg,avi,mxf,flv,asf,ogg,nut,ivf,dv,rm,gif,yuv4mpegpipe,h264,hevc,mpegvideo,m4v"
@@ -37,7 +37,7 @@ class _Nameless:
             try:
                 return self._file.read(size)
             except OSError as error:
-                self.failure = HeroframeError(Reason.UNREADABLE_MEDIA, f"cannot read the file: {error.strerror}")
+                self.failure = unreadable(error)
             except Exception as error:  # Raised again by `check`, outside FFmpeg.
                 self.failure = error
         return b""
@@ -67,12 +67,16 @@ class Container:
     def position(self) -> int:
         return self._file.tell()
 
+    def show_life(self) -> None:
+        self._bytes.read(0)
+        self._bytes.check()
+
     def rewind(self) -> None:
         """Go back to the first packet, which a seek does not always reach. Streams are replaced."""
         self.av.close()
         self.av = self._open()
 
-    def packets(self, *streams: VideoStream) -> Iterator[VideoPacket]:
+    def packets(self, *streams: Stream) -> Iterator[VideoPacket]:
         """The packets from here to the end of what can be read."""
         try:
             for packet in self.av.demux(*streams):
@@ -83,7 +87,7 @@ class Container:
             pass
         self._bytes.check()
 
-    def seek(self, stream: VideoStream, pts: int) -> bool:
+    def seek(self, stream: Stream, pts: int) -> bool:
         try:
             self.av.seek(pts, stream=stream)
         except av.FFmpegError:

@@ -37,7 +37,7 @@ def probe(source: Source) -> Track:
     with open_container(source) as container:
         track = Track(stream_index=_main_stream(container).index)
         _read_first_frames(container, track)
-        track.movie.name = source.name
+        track.movie.name, track.movie.size_bytes = source.name, container.size
         stream = _stream(container, track)
         promised = _promised_seconds(container, stream, track)
         scan = _from_index(container, track, promised) or _from_packets(container, track, promised)
@@ -200,16 +200,31 @@ def _from_packets(container: Container, track: Track, promised: float) -> _Scan:
         gaps = [later - earlier for earlier, later in pairwise([*start.keyframes, start.end])]
         # Joined recordings restart their clock; then the length does not fit the size.
         likely = start.end * container.size / max(container.position, 1)
-        if gaps and max(gaps) < _STEADY_GAP_SECONDS and not start.jumps and promised > 0.6 * likely:
+        if gaps and max(gaps) < _STEADY_GAP_SECONDS and not start.jumps and 0.6 < promised / likely < 3:
             _check_duration(promised)
-            step = max(float(np.median(gaps)), _CLOSEST_KEYFRAMES_SECONDS)
-            return _Scan(np.arange(0, promised, step).tolist(), promised)
+            if _holds_its_promise(container, track, promised):
+                step = max(float(np.median(gaps)), _CLOSEST_KEYFRAMES_SECONDS)
+                return _Scan(np.arange(0, promised, step).tolist(), promised)
     container.rewind()
     scan = _scan(container, track)
     if scan.jumps:
         track.counted = True
         return _from_packets(container, track, promised)
     return scan
+
+
+def _holds_its_promise(container: Container, track: Track, promised: float) -> bool:
+    """Whether a few times are really there, each about as far into the file as into the movie."""
+    stream = _stream(container, track)
+    for share in (0.25, 0.5, 0.75, 1 - 3 / promised):
+        time = share * promised
+        found = (
+            container.seek(stream, track.first_pts + int(time / _seconds(stream, 1)))
+            and _scan(container, track, until=time).end
+        )
+        if not time < found < time + 10 or abs(container.position / container.size - share) > 0.15:
+            return False
+    return True
 
 
 def _thin(times: Iterable[float]) -> list[float]:

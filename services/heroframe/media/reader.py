@@ -46,6 +46,9 @@ class Reader:
         self._passed = math.inf
         self._skipped = -math.inf
         self._skip_before = -math.inf
+        # Where frames are counted: the packets not yet read, and the number of the next.
+        self._uncounted: Iterator[VideoPacket] = iter(())
+        self._count = math.inf
 
     def frames(self, start: float, end: float, *, coarse: bool = False) -> Iterator[Frame]:
         """The frames of `[start, end)`. `coarse` leaves out those that nothing depends on, about half."""
@@ -145,12 +148,14 @@ class Reader:
     def _counted_packets_from(self, time: float) -> Iterator[VideoPacket]:
         # One keyframe earlier still: the frames shown just before a keyframe settle its number.
         start = self.keyframe_before(self.keyframe_before(time - 0.5) - self.frame_seconds)
-        packets = self._rewind()
+        if self._count > start * self.track.movie.frame_rate + EPSILON:
+            self._uncounted, self._count = self._rewind(), 0
 
         def numbered() -> Iterator[VideoPacket]:
-            for number, packet in enumerate(packets):
+            for packet in self._uncounted:
+                packet.pts = packet.dts = number = int(self._count)
+                self._count += 1
                 if self._seconds(number) > start - EPSILON:
-                    packet.pts = packet.dts = number
                     yield packet
 
         return numbered()
@@ -180,6 +185,7 @@ class Reader:
         return packet + overtaken if raw.key_frame else previous + 1
 
     def _set_skipping(self, packet: VideoPacket) -> VideoPacket:
+        self._container.show_life()
         time = math.inf if packet.pts is None or self.track.counted else self._seconds(packet.pts)
         skip = time < self._skip_before and not packet.is_keyframe
         self._decoder.skip_unreferenced(skip)

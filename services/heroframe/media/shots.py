@@ -18,6 +18,7 @@ _CUT_CHANGE = 0.3
 _CUT_RATIO = 2.5
 _SAME_SHOT_CHANGE = 0.4
 _FADE_SECONDS = 0.2
+_BLANK_LEVELS = 1.5
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,13 @@ class Glimpse:
     time_seconds: float
     outline: Array
     grey: Array
+    blank: bool
 
     @classmethod
     def of(cls, frame: Frame) -> "Glimpse":
         small = frame.thumbprint()
-        return cls(frame.time_seconds, outline(small), cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
+        grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+        return cls(frame.time_seconds, outline(small), grey, bool(cv2.meanStdDev(grey)[1] < _BLANK_LEVELS))
 
 
 def outline(picture: Picture) -> Array:
@@ -56,10 +59,12 @@ def cuts(glimpses: Iterable[Glimpse], frame_seconds: float) -> Iterator[TimeRang
         now = change(earlier.outline, later.outline)
         if pending and pending[1] > _CUT_RATIO * min(now, _CUT_CHANGE):
             yield pending[0]
-        pending = None
+        pending, end = None, later.time_seconds
+        cut = TimeRange(start_seconds=min(earlier.time_seconds + frame_seconds, end), end_seconds=end)
         if now > max(_CUT_CHANGE, _CUT_RATIO * min(before, _CUT_CHANGE)):
-            end = later.time_seconds
-            pending = TimeRange(start_seconds=min(earlier.time_seconds + frame_seconds, end), end_seconds=end), now
+            pending = cut, now
+        elif earlier.blank != later.blank:  # A fade through a plain colour parts two shots as a cut does.
+            yield cut
         before = now
     if pending:
         yield pending[0]

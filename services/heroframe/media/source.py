@@ -1,5 +1,6 @@
 """Where a movie's bytes come from."""
 
+import errno
 import stat
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ class Source(Protocol):
         """What to call the movie; never a secret."""
 
     def open(self) -> BinaryIO:
-        """A new seekable stream of its bytes."""
+        """A new seekable stream of its bytes. A busy decoder reads none from it now and then, as a sign of life."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,15 @@ class FileSource:
         except (FileNotFoundError, NotADirectoryError) as error:
             raise HeroframeError(Reason.SOURCE_NOT_FOUND, "no such file") from error
         except OSError as error:
-            raise HeroframeError(Reason.SOURCE_DENIED, f"cannot open the file: {error.strerror}") from error
+            raise unreadable(error) from error
+
+
+def unreadable(error: OSError) -> HeroframeError:
+    """Tells a refusal from a fault that may pass, as on a network share."""
+    passing = error.errno in (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EMFILE, errno.ENFILE, errno.ENOTCONN)
+    return HeroframeError(
+        Reason.SOURCE_UNAVAILABLE if passing else Reason.SOURCE_DENIED, f"cannot read the file: {error.strerror}"
+    )
 
 
 def printable(name: str) -> str:

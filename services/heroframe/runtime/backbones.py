@@ -48,6 +48,7 @@ class Checkpoint:
 _SIGLIP = Checkpoint("google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed")
 CHECKPOINTS = {
     "dino": Checkpoint("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"),
+    "imagenet": Checkpoint("google/vit-base-patch16-224", "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3"),
     "siglip": _SIGLIP,
     "siglip-text": _SIGLIP,
 }
@@ -63,6 +64,7 @@ class _Input:
 
 _INPUTS = {
     "dino": _Input(14, (123.675, 116.28, 103.53), (58.395, 57.12, 57.375), 1),
+    "imagenet": _Input(16, (127.5,) * 3, (127.5,) * 3, 1),
     "siglip": _Input(16, (127.5,) * 3, (127.5,) * 3, 0),
 }
 

@@ -101,6 +101,8 @@ class Bundle:
         return output if head.slope is None else sigmoid(head.slope * output + head.offset)
 
     def probe(self, name: str, rows: Array) -> Array:
+        if name not in self.manifest.probes:
+            raise HeroframeError(Reason.INVALID_OPTION, f"the bundle {self.version} was not trained with {name!r}")
         return self.run(self.manifest.probes[name], rows)
 
     def open_all(self) -> None:

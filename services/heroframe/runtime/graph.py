@@ -12,6 +12,7 @@ from heroframe.runtime.device import Precision
 
 # ONNX Runtime's own fused operators.
 FUSED = "com.microsoft"
+OPSET = 17
 Shape = Sequence[int | str]
 
 
@@ -29,11 +30,13 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
         return self.op("Cast", name, to=TensorProto.FLOAT16) if self._precision == "fp16" else name
 
-    def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+    def op(self, kind: str, *inputs: str | Array, unused_outputs: int = 0, **attributes: Any) -> str:
         """Add one operator; an array among its inputs becomes a weight."""
         names = [value if isinstance(value, str) else self._weight(value) for value in inputs]
         output = f"{kind}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
+        self._nodes.append(
+            helper.make_node(kind, names, [output, *(f"{output}_{n}" for n in range(unused_outputs))], **attributes)
+        )
         return output
 
     def dense(self, x: str, weight: Array, bias: Array, *, quantise: bool = True) -> str:
@@ -49,12 +52,12 @@ class Graph:
         end = helper.make_tensor_value_info(self.op("Cast", output, to=TensorProto.FLOAT), TensorProto.FLOAT, shape)
         return helper.make_model(
             helper.make_graph(self._nodes, "heroframe", self._inputs, [end], self._weights),
-            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
+            opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(FUSED, 1)],
             ir_version=9,
         )
 
     def _weight(self, value: Array) -> str:
         name = f"weight_{len(self._weights)}"
         typed = value.astype(self._float) if value.dtype.kind == "f" else value
-        self._weights.append(numpy_helper.from_array(np.ascontiguousarray(typed), name))
+        self._weights.append(numpy_helper.from_array(np.asarray(typed, order="C"), name))
         return name

@@ -5,7 +5,7 @@ position table happen outside the graph, so one graph serves every picture shape
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,8 @@ class _Names:
     merge: str
     activation: str
     gains: tuple[str, str] | None = None
+    feed_forward: tuple[str, str] = ("mlp.fc1", "mlp.fc2")
+    epsilon: float = 1e-6
 
 
 _DINO = _Names(
@@ -44,6 +46,13 @@ _SIGLIP = _Names(
     "self_attn.out_proj",
     "FastGelu",
 )
+_VIT = replace(
+    _DINO,
+    norms=("layernorm_before", "layernorm_after"),
+    gains=None,
+    feed_forward=("intermediate.dense", "output.dense"),
+    epsilon=1e-12,
+)
 
 
 class _Tower:
@@ -55,17 +64,17 @@ class _Tower:
         weight, bias = self.tensor(f"{name}.weight").T, self.tensor(f"{name}.bias")
         return self.graph.dense(x, weight * gain, bias * gain, quantise=quantise)
 
-    def norm(self, x: str, name: str) -> str:
+    def norm(self, x: str, name: str, epsilon: float = 1e-6) -> str:
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
-        return self.graph.op("LayerNormalization", x, weight, bias, epsilon=1e-6)
+        return self.graph.op("LayerNormalization", x, weight, bias, epsilon=epsilon)
 
     def attend(self, query: str, key: str, value: str, width: int) -> str:
         heads = width // _HEAD_WIDTH
         return self.graph.op("MultiHeadAttention", query, key, value, num_heads=heads, domain=FUSED)
 
-    def feed_forward(self, x: str, name: str, activation: str, gain: Array | float = 1.0) -> str:
-        hidden = self.graph.op(activation, self.dense(x, f"{name}.fc1"), domain=FUSED)
-        return self.dense(hidden, f"{name}.fc2", gain)
+    def feed_forward(self, x: str, name: str, names: _Names, gain: Array | float = 1.0) -> str:
+        hidden = self.graph.op(names.activation, self.dense(x, f"{name}.{names.feed_forward[0]}"), domain=FUSED)
+        return self.dense(hidden, f"{name}.{names.feed_forward[1]}", gain)
 
     def embed_patches(self, name: str) -> tuple[str, int]:
         kernel = self.tensor(f"{name}.weight")
@@ -79,23 +88,33 @@ class _Tower:
         for index in range(_LAYERS):
             layer = f"{prefix}.{index}"
             gains = [self.tensor(f"{layer}.{g}") for g in names.gains] if names.gains else [np.ones(1, "f4")] * 2
-            normed = self.norm(x, f"{layer}.{names.norms[0]}")
+            normed = self.norm(x, f"{layer}.{names.norms[0]}", names.epsilon)
             query, key, value = (self.dense(normed, f"{layer}.{part}") for part in names.projections)
             attended = self.dense(self.attend(query, key, value, width), f"{layer}.{names.merge}", gains[0])
             x = self.graph.op("Add", x, attended)
-            normed = self.norm(x, f"{layer}.{names.norms[1]}")
-            x = self.graph.op("Add", x, self.feed_forward(normed, f"{layer}.mlp", names.activation, gains[1]))
+            normed = self.norm(x, f"{layer}.{names.norms[1]}", names.epsilon)
+            x = self.graph.op("Add", x, self.feed_forward(normed, layer, names, gains[1]))
         return x
 
 
-def _dino(tower: _Tower) -> tuple[str, Array]:
-    projection = "embeddings.patch_embeddings.projection"
+def _with_class_token(tower: _Tower, prefix: str, names: _Names) -> tuple[str, Array]:
+    projection = f"{prefix}embeddings.patch_embeddings.projection"
     x, width = tower.embed_patches(projection)
-    x = tower.norm(tower.encode(x, width, "encoder.layer", _DINO), "layernorm")
-    positions = tower.tensor("embeddings.position_embeddings")[0].copy()
+    x = tower.norm(tower.encode(x, width, f"{prefix}encoder.layer", names), f"{prefix}layernorm", names.epsilon)
+    positions = tower.tensor(f"{prefix}embeddings.position_embeddings")[0].copy()
     # The class token enters as an empty patch whose position carries its value.
-    positions[0] += tower.tensor("embeddings.cls_token")[0, 0] - tower.tensor(f"{projection}.bias")
+    positions[0] += tower.tensor(f"{prefix}embeddings.cls_token")[0, 0] - tower.tensor(f"{projection}.bias")
     return x, positions
+
+
+def _dino(tower: _Tower) -> tuple[str, Array]:
+    return _with_class_token(tower, "", _DINO)
+
+
+def _imagenet(tower: _Tower) -> tuple[str, Array]:
+    x, positions = _with_class_token(tower, "vit.", _VIT)
+    logits = tower.dense(tower.graph.op("Gather", x, np.zeros(1, np.int64), axis=1), "classifier")
+    return tower.graph.op("Softmax", logits), positions
 
 
 def _siglip(tower: _Tower) -> tuple[str, Array]:
@@ -109,7 +128,7 @@ def _siglip(tower: _Tower) -> tuple[str, Array]:
     query = graph.op("Add", zeros, tensor(f"{head}.probe") @ weights[0] + biases[0])
     key, value = (graph.dense(x, weights[part], biases[part]) for part in (1, 2))
     pooled = tower.dense(tower.attend(query, key, value, width), f"{head}.attention.out_proj")
-    refined = tower.feed_forward(tower.norm(pooled, f"{head}.layernorm"), f"{head}.mlp", _SIGLIP.activation)
+    refined = tower.feed_forward(tower.norm(pooled, f"{head}.layernorm"), head, _SIGLIP)
     return graph.op("Add", pooled, refined), tensor("vision_model.embeddings.position_embedding.weight")
 
 
@@ -121,7 +140,7 @@ def _siglip_text(tower: _Tower) -> tuple[str, Array]:
     return tower.dense(x, "text_model.head"), positions
 
 
-_TOWERS = {"dino": _dino, "siglip": _siglip, "siglip-text": _siglip_text}
+_TOWERS = {"dino": _dino, "imagenet": _imagenet, "siglip": _siglip, "siglip-text": _siglip_text}
 
 
 def convert(name: str, checkpoint: Path, precision: Precision, folder: Path) -> None:
@@ -130,6 +149,6 @@ def convert(name: str, checkpoint: Path, precision: Precision, folder: Path) -> 
         tower = _Tower(weights.get_tensor, precision)
         output, positions = _TOWERS[name](tower)
     np.save(folder / "positions.npy", positions)
-    model = tower.graph.model(output, ["batch", "outputs", positions.shape[1]])
+    model = tower.graph.model(output, ["batch", "outputs", "width"])
     # Weights in a file of their own are mapped rather than parsed, which loads faster.
     onnx.save(model, folder / "model.onnx", save_as_external_data=True, location="model.weights")

@@ -1,14 +1,17 @@
 """Extract: find the best moment of each shortlisted shot, and run every descriptor on that frame."""
 
+from functools import partial
+
 import cv2
 
 from heroframe.arrays import Picture, pack
 from heroframe.features import sharpness
 from heroframe.fusion import faults
 from heroframe.media import bars, shots
+from heroframe.media.clips import read_clip
 from heroframe.media.reader import EPSILON, Reader, open_reader
 from heroframe.media.source import Source
-from heroframe.models import Models, features_used
+from heroframe.models import Models, describe_shot, features_used
 from heroframe.times import contains
 from heroframe.v1.stages_pb2 import Candidate, Candidates, Look, Plan, Shortlist, Shot
 
@@ -22,10 +25,10 @@ def extract(
 ) -> Candidates:
     with open_reader(source, plan.track, threads) as reader:
         found = [best for shot in shortlist.groups[index].shots if (best := _best_moment(reader, shot, shortlist.look))]
-    names = sorted({*features_used(models.bundle), *faults.FEATURES, "dino"})
-    described = models.describe([picture for _, picture in found], names)
-    for (candidate, _), features in zip(found, described, strict=True):
-        candidate.features.CopyFrom(pack(features))
+        names = sorted({*features_used(models.bundle), *faults.FEATURES, "dino"})
+        for candidate, picture in found:
+            clip = partial(read_clip, source, reader, candidate.extent.range, candidate.bars)
+            candidate.features.CopyFrom(pack(describe_shot(picture, clip, names, models)))
     return Candidates(candidates=[candidate for candidate, _ in found])
 
 

@@ -8,7 +8,7 @@ from heroframe.fusion.variety import choose
 from heroframe.models import Models
 from heroframe.runtime.bundle import Manifest
 from heroframe.stages.shortlist import place_in
-from heroframe.v1.result_pb2 import Frame
+from heroframe.v1.result_pb2 import TASK_SHOTS, Frame
 from heroframe.v1.stages_pb2 import Candidate, Candidates, Choice, Plan, Ranking, Shortlist
 
 _DIGITS = 4
@@ -28,18 +28,18 @@ def fuse(plan: Plan, shortlist: Shortlist, scored: Candidates, models: Models) -
         )
         for candidate, features in zip(candidates, described, strict=True)
     ]
-    eligible = [index for index, found in enumerate(flags) if not found]
-    if not eligible:  # Something is better than nothing; its flags say what is wrong.
-        eligible = [max(range(len(flags)), key=lambda i: ("black" not in flags[i], -len(flags[i]), scores[i]))]
-    order = choose(
-        scores[eligible],
-        np.array([described[index]["dino"] for index in eligible]),
-        np.array([place_in(plan, candidates[index].time_seconds) for index in eligible]),
-        len(eligible),
-    )
+    if plan.task == TASK_SHOTS:
+        order = np.argsort(-scores, kind="stable").tolist()
+    else:
+        eligible = [index for index, found in enumerate(flags) if not found]
+        if not eligible:  # Something is better than nothing; its flags say what is wrong.
+            eligible = [max(range(len(flags)), key=lambda i: ("black" not in flags[i], -len(flags[i]), scores[i]))]
+        embeddings = np.array([described[index]["dino"] for index in eligible])
+        places = np.array([place_in(plan, candidates[index].time_seconds) for index in eligible])
+        order = [eligible[place] for place in choose(scores[eligible], embeddings, places, len(eligible))]
     manifest = models.bundle.manifest
     return Ranking(
-        choices=[_choice(candidates[i], scores[i], flags[i], manifest) for i in (eligible[place] for place in order)],
+        choices=[_choice(candidates[i], scores[i], flags[i], manifest) for i in order],
         model_version=models.bundle.version,
         device=models.device.name,
         precision=models.device.precision,
@@ -56,7 +56,7 @@ def _choice(candidate: Candidate, score: float, flags: list[str], manifest: Mani
         time_seconds=candidate.time_seconds,
         score=round(float(score), _DIGITS),
         system_scores={name: round(value, _DIGITS) for name, value in opinions.items()},
-        reasons=["the least faulty frame found"] if flags else reasons,
+        reasons=["it has faults"] if flags else reasons,
         flags=flags,
     )
     return Choice(frame=frame, bars=candidate.bars, extent=candidate.extent)

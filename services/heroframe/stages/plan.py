@@ -11,7 +11,7 @@ from heroframe.media.probe import probe
 from heroframe.media.source import Source
 from heroframe.options import check_options
 from heroframe.times import clock, merge, parse_range, parse_time, span, subtract
-from heroframe.v1.result_pb2 import Effort, PickOptions, TimeRange
+from heroframe.v1.result_pb2 import TASK_SHOTS, Effort, PickOptions, TimeRange
 from heroframe.v1.stages_pb2 import Budget, Chunk, Plan
 
 DEFAULT_COUNT = 10
@@ -55,14 +55,15 @@ def plan(source: Source, options: PickOptions) -> Plan:
     if not parts:
         raise HeroframeError(Reason.INVALID_OPTION, "the skipped ranges cover the whole window")
 
-    spend, count = _EFFORTS[options.effort], options.count or DEFAULT_COUNT
+    all_shots = options.task == TASK_SHOTS
+    spend, count = _EFFORTS[options.effort], DEFAULT_COUNT if all_shots else options.count or DEFAULT_COUNT
     seconds = sum(part.end_seconds - part.start_seconds for part in parts)
     # A longer film has more shots, but no more need of each.
     scale = max(1, (seconds / 600) ** 0.4, count / DEFAULT_COUNT / 1.5)
     spacing = seconds / (spend.samples * scale)
     budget = Budget(
         spacing_seconds=max(spacing, min(_CLOSEST_SAMPLES_SECONDS, seconds / 8)),
-        gap_seconds=3 * spacing,
+        gap_seconds=0 if all_shots else 3 * spacing,
         candidates=math.ceil((count + 2) * spend.candidates / (DEFAULT_COUNT + 2)),
         moment_seconds=spend.moment_seconds,
         reach_seconds=spend.reach_seconds,
@@ -73,7 +74,16 @@ def plan(source: Source, options: PickOptions) -> Plan:
         for start, end in pairwise(_boundaries(part, track.keyframes, budget.spacing_seconds))
     ]
     skipped = merge(subtract(window, parts))
-    return Plan(track=track, count=count, window=window, skipped=skipped, budget=budget, chunks=chunks)
+    return Plan(
+        track=track,
+        count=options.count if all_shots else count,
+        task=options.task,
+        explain=options.explain,
+        window=window,
+        skipped=skipped,
+        budget=budget,
+        chunks=chunks,
+    )
 
 
 def _window(options: PickOptions, duration: float) -> TimeRange:

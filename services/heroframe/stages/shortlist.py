@@ -9,18 +9,18 @@ import numpy as np
 
 from heroframe.arrays import FeatureSet, unpack
 from heroframe.errors import HeroframeError, Reason
-from heroframe.features.tone import Tone
 from heroframe.fusion.faults import faults
 from heroframe.fusion.variety import choose
 from heroframe.media import bars
 from heroframe.media.shots import alike, change
 from heroframe.systems import faces, representative, sharpness, text
 from heroframe.systems.look import look_of
-from heroframe.times import merge, span
-from heroframe.v1.result_pb2 import InterestPoint, TimeRange
+from heroframe.times import merge, span, subtract
+from heroframe.v1.result_pb2 import TASK_SHOTS, InterestPoint, TimeRange
 from heroframe.v1.stages_pb2 import Extent, Look, Plan, Sample, Shortlist, Shot, ShotGroup, Survey
 
 _GROUP_SHOTS = 3
+_SHORTEST_SECONDS = 0.2
 # Unwatched samples that look alike are one shot only if this close in time.
 _JOIN_SECONDS = 4.5
 # Cosine of DINOv2 embeddings under which a take has become another picture altogether.
@@ -58,10 +58,20 @@ def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
     look = look_of([one.features for one in glanced])
     look.bars.extend(bars.agree([one.sample.bars for one in seen]))
     promise = {one.time: _promise(one, look) for one in glanced}
+    cuts = [cut for survey in surveys for cut in survey.cuts]
+    chosen = _every_shot(plan, cuts) if plan.task == TASK_SHOTS else _best_shots(plan, seen, cuts, promise)
+    return Shortlist(
+        look=look,
+        groups=_groups(chosen, plan.track.keyframes),
+        timeline=[InterestPoint(time_seconds=time, interest=min(max(value, 0), 1)) for time, value in promise.items()],
+        damaged=merge((lost for survey in surveys for lost in survey.damaged), 3 * plan.budget.spacing_seconds),
+    )
 
+
+def _best_shots(plan: Plan, seen: list[_Seen], cuts: list[TimeRange], promise: dict[float, float]) -> list[Shot]:
     shots = [
         (max(members, key=lambda one: promise[one.time]), extent)
-        for run, extent in _shots(seen, [cut for survey in surveys for cut in survey.cuts], plan)
+        for run, extent in _shots(seen, cuts, plan)
         if (members := [one for one in run if one.glanced])
     ]
     order = choose(
@@ -72,13 +82,26 @@ def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
     )
     sound = sum(promise[shots[index][0].time] > 0 for index in order)
     order = order[: sound + (_SECOND_OPINIONS if sound < plan.count + 2 else 0)]
-    chosen = [_shot(*shots[index], plan) for index in sorted(order)]
-    return Shortlist(
-        look=look,
-        groups=_groups(chosen, plan.track.keyframes),
-        timeline=[InterestPoint(time_seconds=time, interest=min(max(value, 0), 1)) for time, value in promise.items()],
-        damaged=merge((lost for survey in surveys for lost in survey.damaged), plan.budget.gap_seconds),
-    )
+    return [_shot(*shots[index], plan) for index in sorted(order)]
+
+
+def _every_shot(plan: Plan, cuts: list[TimeRange]) -> list[Shot]:
+    """Each with a search that holds its middle frame alone."""
+    frame = 1 / plan.track.movie.frame_rate
+    ranges = subtract(plan.window, [*plan.skipped, *cuts])
+    shots = []
+    for whole in [part for part in ranges if part.end_seconds - part.start_seconds >= _SHORTEST_SECONDS] or ranges:
+        middle = max((whole.start_seconds + whole.end_seconds) / 2 - 0.75 * frame, whole.start_seconds)
+        search = span(middle, min(middle + max(0.1, frame), whole.end_seconds))
+        shots.append(
+            Shot(
+                extent=Extent(range=whole, start_found=True, end_found=True),
+                time_seconds=middle,
+                search=search,
+                allowed=search,
+            )
+        )
+    return shots
 
 
 def place_in(plan: Plan, time: float) -> float:
@@ -129,8 +152,6 @@ def _joins(earlier: _Seen, later: _Seen) -> bool:
 
 
 def _drifted(run: list[_Seen], later: _Seen) -> bool:
-    if Tone(*later.features["tone"]).blank != Tone(*run[-1].features["tone"]).blank:
-        return True
     steady = [one for one in run if not one.sample.fading]
     if later.sample.fading or not steady:
         return False

@@ -17,7 +17,7 @@ from heroframe.media.source import Source
 from heroframe.models import Models
 from heroframe.systems import FORMULAS
 from heroframe.systems.look import GLANCE_FEATURES
-from heroframe.v1.result_pb2 import TimeRange
+from heroframe.v1.result_pb2 import TASK_SHOTS, TimeRange
 from heroframe.v1.stages_pb2 import Budget, Look, Plan, Sample, Survey
 
 # Frames this near a sample show whether it lies in a fade.
@@ -30,7 +30,10 @@ def survey(source: Source, plan: Plan, index: int, models: Models, threads: int 
     chunk = plan.chunks[index]
     with open_reader(source, plan.track, threads) as reader:
         sampler = _Sampler(reader, plan.budget, chunk.range)
-        sampler.run()
+        if plan.task == TASK_SHOTS:
+            sampler.watch_every_frame()
+        else:
+            sampler.run()
     shapes = bars.agree([sample.bars for sample in sampler.samples])
     pictures = [bars.crop(picture, bars.bars_of(picture, shapes)) for picture in sampler.pictures]
     measured = [_measure(picture) for picture in pictures]
@@ -68,6 +71,12 @@ class _Sampler:
         if not self.samples and not self.reader.damaged:
             self._watch(self.whole.start_seconds, self.whole.end_seconds, coarse=False)
 
+    def watch_every_frame(self) -> None:
+        """It looks a little past the chunk's end, since no other chunk can see a cut that lies on the boundary."""
+        self.due, end = self.whole.start_seconds, self.whole.end_seconds
+        self._watch(self.due, end + 2.5 * self.reader.frame_seconds, coarse=False)
+        self.cuts = [cut for cut in self.cuts if cut.end_seconds < end + EPSILON]
+
     def _stretches(self) -> Iterator[tuple[float, float, bool]]:
         """From keyframe to keyframe, with neighbouring long gaps joined."""
         start, end, keyframes = self.whole.start_seconds, self.whole.end_seconds, self.reader.track.keyframes
@@ -91,7 +100,7 @@ class _Sampler:
         def glimpses() -> Iterator[shots.Glimpse]:
             for frame in self.reader.frames(start, end, coarse=coarse):
                 glimpse, time = shots.Glimpse.of(frame), frame.time_seconds
-                if time >= self.due - EPSILON:
+                if self.due - EPSILON <= time < self.whole.end_seconds - EPSILON:
                     self._take(frame, watched=len(self.samples) > first)
                 since = time - self.samples[-1].time_seconds if self.samples else np.inf
                 if min(self.due - time, since) < _CONTEXT_SECONDS:

@@ -3,7 +3,7 @@
 Those here are formulas; a new one is a file and a line in the table. Trained ones live in the bundle.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,7 +48,7 @@ def needs_movie(system: System) -> bool:
     return not system.head and FORMULAS[system.name].needs_movie
 
 
-def side_by_side(features: FeatureSet, names: list[str]) -> Array:
+def side_by_side(features: FeatureSet, names: Sequence[str]) -> Array:
     return np.concatenate([features[name].ravel() for name in names])
 
 

@@ -194,7 +194,7 @@ class Step(_message.Message):
     SINCE_FIELD_NUMBER: _builtins.int
     LOSSES_FIELD_NUMBER: _builtins.int
     FAILURES_FIELD_NUMBER: _builtins.int
-    FAILING_SINCE_FIELD_NUMBER: _builtins.int
+    OUTAGE_SECONDS_FIELD_NUMBER: _builtins.int
     state: Global___Step.State.ValueType
     """Where it stands."""
     token: _builtins.str
@@ -206,9 +206,9 @@ class Step(_message.Message):
     losses: _builtins.int
     """Leases that ran out."""
     failures: _builtins.int
-    """Attempts that ended in an error that may pass."""
-    failing_since: _builtins.float
-    """When the first of those was."""
+    """Attempts that ended in an error that is tried only a few times."""
+    outage_seconds: _builtins.float
+    """Time spent on attempts that met an outage, and on the waits after them."""
     def __init__(
         self,
         *,
@@ -218,11 +218,11 @@ class Step(_message.Message):
         since: _builtins.float = ...,
         losses: _builtins.int = ...,
         failures: _builtins.int = ...,
-        failing_since: _builtins.float = ...,
+        outage_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "failing_since", b"failing_since", "failures", b"failures", "losses", b"losses", "since", b"since", "state", b"state", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "failures", b"failures", "losses", b"losses", "outage_seconds", b"outage_seconds", "since", b"since", "state", b"state", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19heroframe/v1/result.proto\x12\x0cheroframe.v1\"l\n\x0bPickOptions\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12$\n\x06\x65\x66\x66ort\x18\x02 \x01(\x0e\x32\x14.heroframe.v1.Effort\x12\r\n\x05start\x18\x03 \x01(\t\x12\x0b\n\x03\x65nd\x18\x04 \x01(\t\x12\x0c\n\x04skip\x18\x05 \x03(\t\"\xc7\x02\n\x06Result\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\x05\x12\"\n\x05movie\x18\x02 \x01(\x0b\x32\x13.heroframe.v1.Movie\x12#\n\x06\x66rames\x18\x03 \x03(\x0b\x32\x13.heroframe.v1.Frame\x12\'\n\x06window\x18\x04 \x01(\x0b\x32\x17.heroframe.v1.TimeRange\x12(\n\x07skipped\x18\x05 \x03(\x0b\x32\x17.heroframe.v1.TimeRange\x12\x15\n\rmodel_version\x18\x06 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x07 \x01(\t\x12\x11\n\tprecision\x18\x08 \x01(\t\x12\x10\n\x08warnings\x18\t \x03(\t\x12-\n\x08timeline\x18\n \x03(\x0b\x32\x1b.heroframe.v1.InterestPoint\x12\x0e\n\x06\x66older\x18\x0b \x01(\t\"\xa9\x01\n\x05Movie\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x18\n\x10\x64uration_seconds\x18\x02 \x01(\x01\x12\r\n\x05width\x18\x03 \x01(\x05\x12\x0e\n\x06height\x18\x04 \x01(\x05\x12\x12\n\nframe_rate\x18\x05 \x01(\x01\x12\r\n\x05\x63odec\x18\x06 \x01(\t\x12\x11\n\tcontainer\x18\x07 \x01(\t\x12\x0b\n\x03hdr\x18\x08 \x01(\x08\x12\x16\n\x0estart_timecode\x18\t \x01(\t\"\xab\x02\n\x05\x46rame\x12\x0c\n\x04rank\x18\x01 \x01(\x05\x12\x14\n\x0ctime_seconds\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12<\n\rsystem_scores\x18\x05 \x03(\x0b\x32%.heroframe.v1.Frame.SystemScoresEntry\x12%\n\x04shot\x18\x06 \x01(\x0b\x32\x17.heroframe.v1.TimeRange\x12#\n\x06images\x18\x07 \x03(\x0b\x32\x13.heroframe.v1.Image\x12\x0f\n\x07reasons\x18\x08 \x03(\t\x12\r\n\x05\x66lags\x18\t \x03(\t\x1a\x33\n\x11SystemScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"3\n\x05Image\x12\x0b\n\x03uri\x18\x01 \x01(\t\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\"7\n\tTimeRange\x12\x15\n\rstart_seconds\x18\x01 \x01(\x01\x12\x13\n\x0b\x65nd_seconds\x18\x02 \x01(\x01\"7\n\rInterestPoint\x12\x14\n\x0ctime_seconds\x18\x01 \x01(\x01\x12\x10\n\x08interest\x18\x02 \x01(\x01*[\n\x06\x45\x66\x66ort\x12\x16\n\x12\x45\x46\x46ORT_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x45\x46\x46ORT_FAST\x10\x01\x12\x13\n\x0f\x45\x46\x46ORT_BALANCED\x10\x02\x12\x13\n\x0f\x45\x46\x46ORT_THOROUGH\x10\x03\x42-\n\x0fio.heroframe.v1P\x01Z\x18heroframe/v1;heroframev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19heroframe/v1/result.proto\x12\x0cheroframe.v1\"\x9f\x01\n\x0bPickOptions\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12$\n\x06\x65\x66\x66ort\x18\x02 \x01(\x0e\x32\x14.heroframe.v1.Effort\x12\r\n\x05start\x18\x03 \x01(\t\x12\x0b\n\x03\x65nd\x18\x04 \x01(\t\x12\x0c\n\x04skip\x18\x05 \x03(\t\x12 \n\x04task\x18\x06 \x01(\x0e\x32\x12.heroframe.v1.Task\x12\x0f\n\x07\x65xplain\x18\x07 \x01(\x08\"\xc7\x02\n\x06Result\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\x05\x12\"\n\x05movie\x18\x02 \x01(\x0b\x32\x13.heroframe.v1.Movie\x12#\n\x06\x66rames\x18\x03 \x03(\x0b\x32\x13.heroframe.v1.Frame\x12\'\n\x06window\x18\x04 \x01(\x0b\x32\x17.heroframe.v1.TimeRange\x12(\n\x07skipped\x18\x05 \x03(\x0b\x32\x17.heroframe.v1.TimeRange\x12\x15\n\rmodel_version\x18\x06 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x07 \x01(\t\x12\x11\n\tprecision\x18\x08 \x01(\t\x12\x10\n\x08warnings\x18\t \x03(\t\x12-\n\x08timeline\x18\n \x03(\x0b\x32\x1b.heroframe.v1.InterestPoint\x12\x0e\n\x06\x66older\x18\x0b \x01(\t\"\xbd\x01\n\x05Movie\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x18\n\x10\x64uration_seconds\x18\x02 \x01(\x01\x12\r\n\x05width\x18\x03 \x01(\x05\x12\x0e\n\x06height\x18\x04 \x01(\x05\x12\x12\n\nframe_rate\x18\x05 \x01(\x01\x12\r\n\x05\x63odec\x18\x06 \x01(\t\x12\x11\n\tcontainer\x18\x07 \x01(\t\x12\x0b\n\x03hdr\x18\x08 \x01(\x08\x12\x16\n\x0estart_timecode\x18\t \x01(\t\x12\x12\n\nsize_bytes\x18\n \x01(\x03\"\xd4\x02\n\x05\x46rame\x12\x0c\n\x04rank\x18\x01 \x01(\x05\x12\x14\n\x0ctime_seconds\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12<\n\rsystem_scores\x18\x05 \x03(\x0b\x32%.heroframe.v1.Frame.SystemScoresEntry\x12%\n\x04shot\x18\x06 \x01(\x0b\x32\x17.heroframe.v1.TimeRange\x12#\n\x06images\x18\x07 \x03(\x0b\x32\x13.heroframe.v1.Image\x12\x0f\n\x07reasons\x18\x08 \x03(\t\x12\r\n\x05\x66lags\x18\t \x03(\t\x12\'\n\x08heat_map\x18\n \x01(\x0b\x32\x15.heroframe.v1.HeatMap\x1a\x33\n\x11SystemScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\")\n\x07HeatMap\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\x05\x12\r\n\x05\x64rops\x18\x02 \x03(\x02\"3\n\x05Image\x12\x0b\n\x03uri\x18\x01 \x01(\t\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\"7\n\tTimeRange\x12\x15\n\rstart_seconds\x18\x01 \x01(\x01\x12\x13\n\x0b\x65nd_seconds\x18\x02 \x01(\x01\"7\n\rInterestPoint\x12\x14\n\x0ctime_seconds\x18\x01 \x01(\x01\x12\x10\n\x08interest\x18\x02 \x01(\x01*[\n\x06\x45\x66\x66ort\x12\x16\n\x12\x45\x46\x46ORT_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x45\x46\x46ORT_FAST\x10\x01\x12\x13\n\x0f\x45\x46\x46ORT_BALANCED\x10\x02\x12\x13\n\x0f\x45\x46\x46ORT_THOROUGH\x10\x03*=\n\x04Task\x12\x14\n\x10TASK_UNSPECIFIED\x10\x00\x12\x0f\n\x0bTASK_FRAMES\x10\x01\x12\x0e\n\nTASK_SHOTS\x10\x02\x42-\n\x0fio.heroframe.v1P\x01Z\x18heroframe/v1;heroframev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,22 +34,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\017io.heroframe.v1P\001Z\030heroframe/v1;heroframev1'
   _globals['_FRAME_SYSTEMSCORESENTRY']._loaded_options = None
   _globals['_FRAME_SYSTEMSCORESENTRY']._serialized_options = b'8\001'
-  _globals['_EFFORT']._serialized_start=1124
-  _globals['_EFFORT']._serialized_end=1215
-  _globals['_PICKOPTIONS']._serialized_start=43
-  _globals['_PICKOPTIONS']._serialized_end=151
-  _globals['_RESULT']._serialized_start=154
-  _globals['_RESULT']._serialized_end=481
-  _globals['_MOVIE']._serialized_start=484
-  _globals['_MOVIE']._serialized_end=653
-  _globals['_FRAME']._serialized_start=656
-  _globals['_FRAME']._serialized_end=955
-  _globals['_FRAME_SYSTEMSCORESENTRY']._serialized_start=904
-  _globals['_FRAME_SYSTEMSCORESENTRY']._serialized_end=955
-  _globals['_IMAGE']._serialized_start=957
-  _globals['_IMAGE']._serialized_end=1008
-  _globals['_TIMERANGE']._serialized_start=1010
-  _globals['_TIMERANGE']._serialized_end=1065
-  _globals['_INTERESTPOINT']._serialized_start=1067
-  _globals['_INTERESTPOINT']._serialized_end=1122
+  _globals['_EFFORT']._serialized_start=1280
+  _globals['_EFFORT']._serialized_end=1371
+  _globals['_TASK']._serialized_start=1373
+  _globals['_TASK']._serialized_end=1434
+  _globals['_PICKOPTIONS']._serialized_start=44
+  _globals['_PICKOPTIONS']._serialized_end=203
+  _globals['_RESULT']._serialized_start=206
+  _globals['_RESULT']._serialized_end=533
+  _globals['_MOVIE']._serialized_start=536
+  _globals['_MOVIE']._serialized_end=725
+  _globals['_FRAME']._serialized_start=728
+  _globals['_FRAME']._serialized_end=1068
+  _globals['_FRAME_SYSTEMSCORESENTRY']._serialized_start=1017
+  _globals['_FRAME_SYSTEMSCORESENTRY']._serialized_end=1068
+  _globals['_HEATMAP']._serialized_start=1070
+  _globals['_HEATMAP']._serialized_end=1111
+  _globals['_IMAGE']._serialized_start=1113
+  _globals['_IMAGE']._serialized_end=1164
+  _globals['_TIMERANGE']._serialized_start=1166
+  _globals['_TIMERANGE']._serialized_end=1221
+  _globals['_INTERESTPOINT']._serialized_start=1223
+  _globals['_INTERESTPOINT']._serialized_end=1278
 # @@protoc_insertion_point(module_scope)

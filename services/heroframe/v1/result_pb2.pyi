@@ -47,6 +47,30 @@ EFFORT_THOROUGH: Effort.ValueType  # 3
 """About three times the work of balanced."""
 Global___Effort: _TypeAlias = Effort  # noqa: Y015
 
+class _Task:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _TaskEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Task.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    TASK_UNSPECIFIED: _Task.ValueType  # 0
+    """The same as TASK_FRAMES."""
+    TASK_FRAMES: _Task.ValueType  # 1
+    """The best frames, from distinct shots, without faults."""
+    TASK_SHOTS: _Task.ValueType  # 2
+    """Every shot, each with its middle frame. It decodes the whole window."""
+
+class Task(_Task, metaclass=_TaskEnumTypeWrapper):
+    """What to rank."""
+
+TASK_UNSPECIFIED: Task.ValueType  # 0
+"""The same as TASK_FRAMES."""
+TASK_FRAMES: Task.ValueType  # 1
+"""The best frames, from distinct shots, without faults."""
+TASK_SHOTS: Task.ValueType  # 2
+"""Every shot, each with its middle frame. It decodes the whole window."""
+Global___Task: _TypeAlias = Task  # noqa: Y015
+
 @_typing.final
 class PickOptions(_message.Message):
     """What to pick. A time is seconds ("90.5"), "MM:SS", "HH:MM:SS" or a percentage ("80%")."""
@@ -58,14 +82,20 @@ class PickOptions(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     SKIP_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    EXPLAIN_FIELD_NUMBER: _builtins.int
     count: _builtins.int
-    """How many frames, from 1 to 200. Zero means ten."""
+    """How many frames, from 1 to 200. Zero means ten, or for TASK_SHOTS, all."""
     effort: Global___Effort.ValueType
     """How much of the movie is looked at."""
     start: _builtins.str
     """No pick lies before this time."""
     end: _builtins.str
     """No pick lies at or after this time. When it is empty, a film of over 40 minutes ends at 80%."""
+    task: Global___Task.ValueType
+    """What to rank."""
+    explain: _builtins.bool
+    """Whether to give each of the first ten frames a heat map."""
     @_builtins.property
     def skip(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ranges to leave out, each "A-B"."""
@@ -78,10 +108,12 @@ class PickOptions(_message.Message):
         start: _builtins.str = ...,
         end: _builtins.str = ...,
         skip: _abc.Iterable[_builtins.str] | None = ...,
+        task: Global___Task.ValueType = ...,
+        explain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "effort", b"effort", "end", b"end", "skip", b"skip", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "effort", b"effort", "end", b"end", "explain", b"explain", "skip", b"skip", "start", b"start", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -176,6 +208,7 @@ class Movie(_message.Message):
     CONTAINER_FIELD_NUMBER: _builtins.int
     HDR_FIELD_NUMBER: _builtins.int
     START_TIMECODE_FIELD_NUMBER: _builtins.int
+    SIZE_BYTES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The file's name, without its folder."""
     duration_seconds: _builtins.float
@@ -194,6 +227,8 @@ class Movie(_message.Message):
     """Whether the track is tagged PQ or HLG. Images are always sRGB."""
     start_timecode: _builtins.str
     """The SMPTE timecode of the first frame, where the file has one."""
+    size_bytes: _builtins.int
+    """The file's size."""
     def __init__(
         self,
         *,
@@ -206,10 +241,11 @@ class Movie(_message.Message):
         container: _builtins.str = ...,
         hdr: _builtins.bool = ...,
         start_timecode: _builtins.str = ...,
+        size_bytes: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["codec", b"codec", "container", b"container", "duration_seconds", b"duration_seconds", "frame_rate", b"frame_rate", "hdr", b"hdr", "height", b"height", "name", b"name", "start_timecode", b"start_timecode", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["codec", b"codec", "container", b"container", "duration_seconds", b"duration_seconds", "frame_rate", b"frame_rate", "hdr", b"hdr", "height", b"height", "name", b"name", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -250,6 +286,7 @@ class Frame(_message.Message):
     IMAGES_FIELD_NUMBER: _builtins.int
     REASONS_FIELD_NUMBER: _builtins.int
     FLAGS_FIELD_NUMBER: _builtins.int
+    HEAT_MAP_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """1 is the best."""
     time_seconds: _builtins.float
@@ -277,8 +314,12 @@ class Frame(_message.Message):
     @_builtins.property
     def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Its faults: "black", "blown_out", "fade", "blurred", "text", or "unusable" for a card, a logo and
-        the like. Empty unless the movie had nothing better.
+        the like. For TASK_FRAMES, empty unless the movie had nothing better.
         """
+
+    @_builtins.property
+    def heat_map(self) -> Global___HeatMap:
+        """What drove its score, where that was asked for."""
 
     def __init__(
         self,
@@ -292,14 +333,43 @@ class Frame(_message.Message):
         images: _abc.Iterable[Global___Image] | None = ...,
         reasons: _abc.Iterable[_builtins.str] | None = ...,
         flags: _abc.Iterable[_builtins.str] | None = ...,
+        heat_map: Global___HeatMap | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["shot", b"shot"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["heat_map", b"heat_map", "shot", b"shot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "images", b"images", "rank", b"rank", "reasons", b"reasons", "score", b"score", "shot", b"shot", "system_scores", b"system_scores", "time_seconds", b"time_seconds", "timecode", b"timecode"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "heat_map", b"heat_map", "images", b"images", "rank", b"rank", "reasons", b"reasons", "score", b"score", "shot", b"shot", "system_scores", b"system_scores", "time_seconds", b"time_seconds", "timecode", b"timecode"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Frame: _TypeAlias = Frame  # noqa: Y015
+
+@_typing.final
+class HeatMap(_message.Message):
+    """A grid over a frame's picture, without its bars."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    DROPS_FIELD_NUMBER: _builtins.int
+    columns: _builtins.int
+    """Cells in a row."""
+    @_builtins.property
+    def drops(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Row by row: how far the score's log-odds fall when the cell is blurred away. Negative where they rise."""
+
+    def __init__(
+        self,
+        *,
+        columns: _builtins.int = ...,
+        drops: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "drops", b"drops"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HeatMap: _TypeAlias = HeatMap  # noqa: Y015
 
 @_typing.final
 class Image(_message.Message):

@@ -298,8 +298,14 @@ class Plan(_message.Message):
     SKIPPED_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     CHUNKS_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    EXPLAIN_FIELD_NUMBER: _builtins.int
     count: _builtins.int
-    """How many frames to pick."""
+    """How many frames to pick; zero for all shots."""
+    task: _result_pb2.Task.ValueType
+    """What to rank."""
+    explain: _builtins.bool
+    """Whether heat maps are wanted."""
     @_builtins.property
     def track(self) -> Global___Track:
         """The video track."""
@@ -329,10 +335,12 @@ class Plan(_message.Message):
         skipped: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
         budget: Global___Budget | None = ...,
         chunks: _abc.Iterable[Global___Chunk] | None = ...,
+        task: _result_pb2.Task.ValueType = ...,
+        explain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "track", b"track", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "chunks", b"chunks", "count", b"count", "skipped", b"skipped", "track", b"track", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "chunks", b"chunks", "count", b"count", "explain", b"explain", "skipped", b"skipped", "task", b"task", "track", b"track", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

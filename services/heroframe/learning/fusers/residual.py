@@ -40,7 +40,7 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
             hidden_layer_sizes=(self.width,),
             alpha=self.decay,
             learning_rate_init=0.004,
-            batch_size=min(128, len(train)),
+            batch_size=max(min(128, len(train)), len(train) // 40),
             random_state=seed,
         )
         network.partial_fit(rows[train], residues[train])

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from heroframe.arrays import Array
 from heroframe.learning.export import Estimator
+from heroframe.learning.metrics import positives
 from heroframe.runtime.graph import Graph
 
 
@@ -28,14 +29,14 @@ class Linear(BaseEstimator):  # type: ignore[misc]
 class Logistic(Linear):
     """Gives the log-odds, which keep their order where probabilities would saturate."""
 
-    def __init__(self, C: float = 10.0) -> None:  # noqa: N803
+    def __init__(self, C: float = 0.03) -> None:
         self.C = C
 
     def fit(self, rows: Array, targets: Array) -> Self:
-        model = LogisticRegression(C=self.C, max_iter=500).fit(rows, targets > 0.5)
+        model = LogisticRegression(C=self.C, max_iter=500).fit(rows, positives(targets))
         self.weights, self.bias = model.coef_[0], float(model.intercept_[0])
         return self
 
 
 def ridge() -> Estimator:
-    return RidgeCV(np.logspace(-1, 3, 9))
+    return RidgeCV(np.logspace(-1, 5, 13))

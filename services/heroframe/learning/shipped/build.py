@@ -11,7 +11,7 @@ import numpy as np
 
 from heroframe.arrays import Array
 from heroframe.features.view import View
-from heroframe.learning.cache import CachedNetworks
+from heroframe.learning.cache import CachedModels, CachedNetworks
 from heroframe.learning.examples import degraded_copies, load_examples
 from heroframe.learning.export import export
 from heroframe.learning.labels import read_labels
@@ -20,7 +20,6 @@ from heroframe.learning.recipe import SystemRecipe, read_recipe
 from heroframe.learning.shipped.patch_probes import YuNet, face_probes, text_probe
 from heroframe.learning.table import Table
 from heroframe.learning.train import features_needed, train, train_head
-from heroframe.models import LocalModels
 from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import DEFAULT_BUNDLE, Bundle, Head, Manifest, System
 from heroframe.runtime.device import CPU
@@ -63,12 +62,12 @@ def foundation(corpus: Path, grades: Path) -> tuple[Bundle, Table]:
     probes = face_probes(examples, view, YuNet(corpus)) | text_probe(examples, view)
     files = {f"probe-{name}.onnx": data for name, data in probes.items()}
     manifest = replace(manifest, probes={name: Head(f"probe-{name}.onnx") for name in probes})
-    models = LocalModels(Bundle(manifest, files), CPU, networks)
+    models = CachedModels(Bundle(manifest, files), CPU, networks)
     table = Table.of(examples, {*features_needed(RECIPE, models.bundle), "siglip"}, models)
 
     live = corpus / "stills/live"
     rated = Table.of(load_examples(read_labels(live / "labels.csv", live, "quality")), {"siglip"}, models)
-    spec = SystemRecipe(features=["siglip", "dino", "sharpness", "tone"], learner="ridge")
+    spec = SystemRecipe(features=["siglip", "dino", "sharpness", "tone"], learner="ridge", standardise=False)
     quality = train_head("quality.onnx", spec, rated)
     files[quality.head.file] = quality.onnx
     systems = [System("quality", "a clean picture", quality.head)]
@@ -92,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grades", type=Path)
     base, table = foundation(corpus_folder(), parser.parse_args().grades)
-    bundle = train(table, RECIPE, base, "default", GRADES_CREDIT)
+    bundle, _ = train(table, RECIPE, base, "default", GRADES_CREDIT)
     shutil.rmtree(DEFAULT_BUNDLE, ignore_errors=True)
     bundle.save(DEFAULT_BUNDLE)
     print(bundle.version)

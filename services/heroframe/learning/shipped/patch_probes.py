@@ -1,12 +1,10 @@
 """Teaches small networks to find faces and overlaid text in DINOv2's patch tokens."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from heroframe.arrays import Array, Picture
@@ -119,7 +117,6 @@ def _classifier(inside: Array, outside: list[Array]) -> bytes:
 
 
 def _fit(kind: type, rows: Array, targets: Array, *, epochs: int, decay: float) -> Estimator:
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return kind(
-            hidden_layer_sizes=(64,), alpha=decay, learning_rate_init=5e-4, max_iter=epochs, random_state=0
-        ).fit(rows, targets)
+    return kind(hidden_layer_sizes=(64,), alpha=decay, learning_rate_init=5e-4, max_iter=epochs, random_state=0).fit(
+        rows, targets
+    )

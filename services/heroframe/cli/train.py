@@ -1,0 +1,62 @@
+"""`heroframe train`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from heroframe.cli import flags, learning, terminal
+from heroframe.errors import HeroframeError, Reason
+
+if TYPE_CHECKING:
+    from heroframe.runtime.device import DeviceChoice
+
+
+@click.command("train")
+@click.argument("data", type=flags.PATH)
+@click.option("-o", "--output", type=flags.PATH, metavar="BUNDLE", required=True, help="The bundle's folder.")
+@click.option(
+    "--recipe",
+    "recipe_name",
+    metavar="FILE",
+    default="default",
+    help="A file, or default, interestingness, interestingness-video or graded-relevance.",
+)
+@learning.data_options
+@flags.as_json
+@flags.device
+def command(
+    data: Path, output: Path, recipe_name: str, column: str, task: str, as_json: bool, device: "DeviceChoice"
+) -> None:
+    """Train a bundle on DATA: a labels.csv, its folder, or Interestingness10k's."""
+    from heroframe.learning.comparison import compare
+    from heroframe.learning.examples import load_examples
+    from heroframe.learning.fusing import PROTOCOLS, fusion_trials, label_of
+    from heroframe.learning.labels import read_data, truth_of
+    from heroframe.learning.recipe import read_recipe
+    from heroframe.learning.train import check_lesson, features_needed, prepare, train
+    from heroframe.runtime.bundle import MANIFEST, Bundle
+    from heroframe.runtime.device import choose_device
+
+    if output.exists() and not (output / MANIFEST).exists() and (output.is_file() or any(output.iterdir())):
+        raise HeroframeError(Reason.OUTPUT_FAILED, f"{output} exists and is not a bundle; give another -o")
+    recipe, labels, base = read_recipe(recipe_name), read_data(data, column=column, task=task), Bundle.load()
+    examples = load_examples(labels)
+    table, base = prepare(
+        check_lesson(examples, recipe, base), features_needed(recipe, base), base, choose_device(device)
+    )
+    bundle, scores = train(
+        table, recipe, base, output.resolve().name, [f"{len(labels)} labels from {data.resolve().name}"]
+    )
+    with learning.writing(output):
+        bundle.save(output)
+    terminal.say(f"wrote {output} ({bundle.version})")
+    truth = truth_of(labels)
+    try:
+        trials = fusion_trials(scores[: len(labels)], list(recipe.systems), truth, [recipe.fuser])
+    except (HeroframeError, ValueError):
+        terminal.complain("warning: there are too few groups to test the fuser on ones that it has not seen")
+        return
+    learning.show(
+        compare(truth, trials, label_of(recipe.fuser), PROTOCOLS["movie"]), as_json, output / "report.html", examples
+    )

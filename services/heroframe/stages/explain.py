@@ -1,0 +1,55 @@
+"""Explain, on request: which parts of each pick its score rests on, found by blurring each in turn."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from heroframe.arrays import FeatureSet, Picture, unpack
+from heroframe.features.shot import is_of_shot
+from heroframe.media import bars
+from heroframe.media.reader import open_reader
+from heroframe.media.source import Source
+from heroframe.models import Models, features_used, fuse_opinions, score_features
+from heroframe.parallel import in_parallel
+from heroframe.v1.result_pb2 import HeatMap, Result
+from heroframe.v1.stages_pb2 import Candidates, Look, Plan, Shortlist
+
+_MOST_FRAMES = 10
+
+
+def explain(
+    source: Source, plan: Plan, shortlist: Shortlist, scored: Candidates, result: Result, models: Models
+) -> Result:
+    by_time = {candidate.time_seconds: candidate for candidate in scored.candidates}
+    with open_reader(source, plan.track) as reader:
+        for frame in sorted(result.frames[:_MOST_FRAMES], key=lambda frame: frame.time_seconds):
+            candidate = by_time[frame.time_seconds]
+            picture = bars.crop(reader.shown_at(frame.time_seconds).picture(), candidate.bars)
+            rows, columns = (4, 6) if picture.shape[1] >= picture.shape[0] else (6, 4)
+            variants = [
+                picture,
+                *(_without(picture, cell) for cell in np.eye(rows * columns).reshape(-1, rows, columns)),
+            ]
+            whole, *others = in_parallel(
+                partial(_log_odds, unpack(candidate.features), shortlist.look, models), variants
+            )
+            frame.heat_map.CopyFrom(HeatMap(columns=columns, drops=[round(whole - other, 3) for other in others]))
+    return result
+
+
+def _without(picture: Picture, cell: np.ndarray) -> Picture:
+    """With soft edges, since a hard one is itself something to see."""
+    size = picture.shape[1::-1]
+    share = np.minimum(1.6 * cv2.resize(cell, size), 1)[..., None]
+    haze = cv2.resize(cv2.resize(picture, (6, 6), interpolation=cv2.INTER_AREA), size)
+    blended: Picture = (picture * (1 - share) + haze * share).astype(np.uint8)
+    return blended
+
+
+def _log_odds(known: FeatureSet, look: Look, models: Models, picture: Picture) -> float:
+    """The heads run here, since an extractor may be on a machine that reaches no scorer."""
+    names = [name for name in features_used(models.bundle) if not is_of_shot(name)]
+    features = known | (models.describe([picture], names)[0] if names else {})
+    score = np.clip(fuse_opinions(models.bundle, score_features(models.bundle, features, look)), 1e-6, 1 - 1e-6)
+    return float(np.log(score / (1 - score)))
