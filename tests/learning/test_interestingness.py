@@ -16,8 +16,11 @@ from tests.clips import photos, run
 SIZE = (160, 90)
 NAMES = ("astronaut", "coffee", "chelsea", "astronaut", "rocket", "motorcycle")
 RECIPES = {
-    "image": 'fuser = "lf-weight"\n[systems]\na = {features = ["hsv", "sift"], learner = "svm-rbf"}\nb = {features = ["lbp"], learner = "forest"}',
-    "video": '[systems]\na = {features = ["pooled:hsv"], learner = "ranksvm"}\nb = {features = ["motion", "mfcc", "face_tracks"], learner = "logistic"}',
+    "image": """fuser = "lf-weight"
+        systems.a = {features = ["hsv", "sift"], learner = "svm-rbf"}
+        systems.b = {features = ["lbp"], learner = "forest"}""",
+    "video": """systems.a = {features = ["pooled:hsv"], learner = "ranksvm"}
+        systems.b = {features = ["motion", "mfcc", "face_tracks"], learner = "logistic"}""",
 }
 
 

@@ -16,7 +16,7 @@ def read(tmp_path, text):
     "text",
     [
         'file,time_seconds,grade,group\na.jpg,,2.5,x\n"b, c.mp4",61.5,1,y\n',
-        "\ufeffOur ratings;;;\r\n\r\nGroup;File;Time Seconds;Beauty\r\nx; a.jpg ;;2,5\r\n;;;\r\ny;b, c.mp4;1:01,5;Yes\r\n",
+        "\ufeffMine;;;\r\n\r\nGroup;File;Time Seconds;Beauty\r\nx; a.jpg;;2,5\r\n;;;\r\ny;b, c.mp4;1:01,5;Yes\r\n",
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):

@@ -27,7 +27,7 @@ def evaluated(tmp_path, run_text=RUN, truth_text=TRUTH):
     [
         RUN,
         "\ufeffMy run\r\n\r\nMovie;Item;Decision;Score\r\n"
-        + RUN.replace(",", ";").replace(";0.", ";0,").replace("\n", "\r\n;;;\r\n"),
+        + RUN.replace(",", ";").replace(";0;0.", ";0;0,").replace("\n", "\r\n;;;\r\n"),
         RUN.upper().replace(",", "\t"),
         "".join(f"video_0  0 {n}.jpg 1 {-n} mine\n" for n in range(12)),
     ],

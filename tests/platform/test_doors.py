@@ -16,8 +16,8 @@ KEYS = {"acme": "acme-key-0123456789", "rival": "rival-key-0123456789"}
 @pytest.fixture(scope="module")
 def platform(tmp_path_factory, clips, redis_server):
     folder = tmp_path_factory.mktemp("platform")
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem "
-        "-addext subjectAltName=IP:127.0.0.1"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([tool("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
     tenants = {
         "acme": {"keys": [KEYS["acme"]], "media_roots": [clips[0].parent], "buckets": ["art"]},

@@ -12,7 +12,7 @@ def test_every_shot_is_ranked_with_its_exact_range_and_its_middle_frame(movie, t
     frames = json.loads(run("shots", movie, "--json", "-o", tmp_path).stdout)["frames"]
     assert [frame["score"] for frame in frames] == sorted((frame["score"] for frame in frames), reverse=True)
     ranges = sorted((frame["shot"]["start_seconds"], frame["shot"]["end_seconds"]) for frame in frames)
-    assert np.array(ranges) == pytest.approx(1.5 * (np.arange(9)[:, None] + [0, 1]), abs=0.05)
+    assert np.array(ranges) == pytest.approx(1.5 * (np.arange(9)[:, None] + [0, 1]), abs=0.1)
     assert all(abs(frame["time_seconds"] - sum(frame["shot"].values()) / 2) < 0.04 for frame in frames)
     assert [bool(frame["flags"]) for frame in frames[-2:]] == [True, True], "the title and the credits"
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from heroframe.arrays import Array, FeatureSet
 from heroframe.features.tone import Tone
-from heroframe.learning.examples import Example, clip_of, is_still
+from heroframe.learning.examples import Example, clip_of
+from heroframe.learning.metrics import queries_of
 from heroframe.models import Models, describe_shot
 from heroframe.parallel import in_parallel
 from heroframe.systems import side_by_side
@@ -49,15 +49,12 @@ class Table:
         return np.array([example.label.group for example in self.examples])
 
     def looks(self) -> list[Look]:
-        """Empty for a still."""
-        by_movie: defaultdict[Path | str, list[FeatureSet]] = defaultdict(list)
-        for example, features in zip(self.examples, self.features, strict=True):
-            if not is_still(example.label) and not example.degradation and not Tone(*features["tone"]).blank:
-                by_movie[_movie_of(example)].append(features)
-        looks = {path: look_of(rows) for path, rows in by_movie.items()}
-        return [looks.get(_movie_of(example), Look()) for example in self.examples]
-
-
-def _movie_of(example: Example) -> Path | str:
-    """A file that is one shot belongs to the movie that its group names."""
-    return example.label.path if example.label.times or is_still(example.label) else example.label.group
+        """Of the movie file that a row is a moment of, or else of its group. Empty for stills that form no movies."""
+        grouped = (queries_of(self.groups) == self.groups).all()
+        movies = [e.label.path if e.label.times else e.label.group if grouped else None for e in self.examples]
+        members: defaultdict[object, list[FeatureSet]] = defaultdict(list)
+        for movie, example, features in zip(movies, self.examples, self.features, strict=True):
+            if movie and not example.degradation and not Tone(*features["tone"]).blank:
+                members[movie].append(features)
+        looks = {movie: look_of(rows) for movie, rows in members.items()}
+        return [looks.get(movie, Look()) for movie in movies]

@@ -84,12 +84,14 @@ def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: 
             )
         usual = scores[table.targets > 0] if recipe.degradations else scores
         systems.append(replace(system, usual=(round(float(usual.mean()), 4), round(float(usual.std()) + 0.02, 4))))
-        if needs_movie(system):  # Half the rows lose their movie, so that the fuser can do without one.
-            scores = np.where(np.random.default_rng(0).random(len(scores)) < 0.5, scores, WITHOUT_MOVIE)
         columns.append(scores)
 
     matrix = np.column_stack(columns)
-    fuser = fitted(FUSERS[recipe.fuser](), matrix, table.targets, table.groups)
+    # Half the rows lose their movie, so that the fuser can do without one.
+    forgotten = np.outer(
+        np.random.default_rng(0).random(len(matrix)) < 0.5, [needs_movie(system) for system in systems]
+    )
+    fuser = fitted(FUSERS[recipe.fuser](), np.where(forgotten, WITHOUT_MOVIE, matrix), table.targets, table.groups)
     head = Head("fuser.onnx", list(recipe.systems), *calibrate(raw_scores(fuser, matrix), table.targets))
     files[head.file] = export(fuser, matrix)
     manifest = replace(base.manifest, name=name, systems=systems, probes=probes, fuser=head)

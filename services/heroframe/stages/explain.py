@@ -5,7 +5,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from heroframe.arrays import FeatureSet, Picture, unpack
+from heroframe.arrays import Array, FeatureSet, Picture, unpack
 from heroframe.features.shot import is_of_shot
 from heroframe.media import bars
 from heroframe.media.reader import open_reader
@@ -27,24 +27,23 @@ def explain(
             candidate = by_time[frame.time_seconds]
             picture = bars.crop(reader.shown_at(frame.time_seconds).picture(), candidate.bars)
             rows, columns = (4, 6) if picture.shape[1] >= picture.shape[0] else (6, 4)
-            variants = [
-                picture,
-                *(_without(picture, cell) for cell in np.eye(rows * columns).reshape(-1, rows, columns)),
-            ]
-            whole, *others = in_parallel(
-                partial(_log_odds, unpack(candidate.features), shortlist.look, models), variants
-            )
-            frame.heat_map.CopyFrom(HeatMap(columns=columns, drops=[round(whole - other, 3) for other in others]))
+            # Two cells by two at a time, since a face is still a face with one cell gone.
+            corners = np.eye((rows - 1) * (columns - 1)).reshape(-1, rows - 1, columns - 1)
+            windows = np.array([np.pad(corner, ((0, 1), (0, 1))) for corner in corners])
+            windows += np.roll(windows, 1, axis=1)
+            windows += np.roll(windows, 1, axis=2)
+            judge = partial(_log_odds, unpack(candidate.features), shortlist.look, models)
+            whole, *others = in_parallel(judge, [picture, *(_without(picture, window) for window in windows)])
+            drops = np.tensordot(whole - np.array(others), windows, 1) / windows.sum(axis=0)
+            frame.heat_map.CopyFrom(HeatMap(columns=columns, drops=drops.ravel().round(3)))
     return result
 
 
-def _without(picture: Picture, cell: np.ndarray) -> Picture:
-    """With soft edges, since a hard one is itself something to see."""
+def _without(picture: Picture, window: Array) -> Picture:
+    """With hard edges: a gradual mix would be taken for a dissolve, wherever it lay."""
     size = picture.shape[1::-1]
-    share = np.minimum(1.6 * cv2.resize(cell, size), 1)[..., None]
     haze = cv2.resize(cv2.resize(picture, (6, 6), interpolation=cv2.INTER_AREA), size)
-    blended: Picture = (picture * (1 - share) + haze * share).astype(np.uint8)
-    return blended
+    return np.where(cv2.resize(window, size, interpolation=cv2.INTER_NEAREST_EXACT)[..., None], haze, picture)
 
 
 def _log_odds(known: FeatureSet, look: Look, models: Models, picture: Picture) -> float:

@@ -10,11 +10,13 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from heroframe.arrays import Array
-from heroframe.learning.splits import group_folds
+from heroframe.learning.metrics import best_first, by_query, merit, queries_of
+from heroframe.learning.splits import Split, group_folds
 from heroframe.runtime.graph import Graph
 
 _PATIENCE = 12
 _MOST_EPOCHS = 150
+_PULLS = (0, 0.25, 0.5, 0.75)
 
 
 class ResidualMLP(BaseEstimator):  # type: ignore[misc]
@@ -27,29 +29,35 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
     def fit(self, rows: Array, targets: Array, groups: Array) -> Self:
         self.scaler = StandardScaler().fit(rows)
         rows = self.scaler.transform(rows)
-        # No system counts against a frame: that would be a quirk of the training films.
-        self.blend = Ridge(alpha=0.02 * len(rows), positive=True).fit(rows, targets)
-        residues = targets - self.blend.predict(rows)
-        self.networks = [
-            self._grow(rows, residues, train, held, seed) for seed, (train, held) in enumerate(group_folds(groups))
-        ]
+        folds = group_folds(groups)
+        self.weights = _blend(rows, targets, groups, folds)
+        self.bias = float(targets.mean())
+        self.networks = [self._grow(rows, targets, groups, *fold, seed) for seed, fold in enumerate(folds)]
         return self
 
-    def _grow(self, rows: Array, residues: Array, train: Array, held: Array, seed: int) -> MLPRegressor:
+    def _grow(self, rows: Array, targets: Array, groups: Array, seen: Array, unseen: Array, seed: int) -> MLPRegressor:
+        blended, queries = rows @ self.weights + self.bias, _queries(groups, unseen)
+        lesson, batch = (rows[seen], (targets - blended)[seen]), max(min(128, len(seen)), len(seen) // 40)
         network = MLPRegressor(
             hidden_layer_sizes=(self.width,),
             alpha=self.decay,
             learning_rate_init=0.004,
-            batch_size=max(min(128, len(train)), len(train) // 40),
+            batch_size=batch,
             random_state=seed,
         )
-        network.partial_fit(rows[train], residues[train])
+        network.partial_fit(*lesson)
         network.coefs_[-1][:], network.intercepts_[-1][:] = 0, 0
-        best, least, since = deepcopy(network), np.mean(residues[held] ** 2), 0
+
+        def judged() -> tuple[float, float]:
+            scores = blended[unseen] + network.predict(rows[unseen])
+            return float(np.mean((scores - targets[unseen]) ** 2)), merit(scores, targets[unseen], queries)
+
+        best, (least, floor), since = deepcopy(network), judged(), 0
         for _ in range(_MOST_EPOCHS):
-            network.partial_fit(rows[train], residues[train])
-            loss, since = np.mean((network.predict(rows[held]) - residues[held]) ** 2), since + 1
-            if loss < least:
+            network.partial_fit(*lesson)
+            (loss, ranking), since = judged(), since + 1
+            # A closer fit counts only if the held-out ranking is no worse than the blend's.
+            if loss < least and ranking >= floor:
                 best, least, since = deepcopy(network), loss, 0
             if since == _PATIENCE:
                 break
@@ -57,7 +65,7 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
 
     def predict(self, rows: Array) -> Array:
         rows = self.scaler.transform(rows)
-        scores: Array = self.blend.predict(rows) + np.mean([network.predict(rows) for network in self.networks], axis=0)
+        scores: Array = rows @ self.weights + self.bias + np.mean([net.predict(rows) for net in self.networks], axis=0)
         return scores
 
     def graph(self, graph: Graph, rows: str) -> str:
@@ -69,4 +77,26 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
             np.mean([n.intercepts_[1] for n in nets], axis=0),
         )
         residue = graph.dense(graph.op("Relu", hidden), weights, bias)
-        return graph.op("Add", residue, graph.dense(rows, self.blend.coef_[:, None], np.array([self.blend.intercept_])))
+        return graph.op("Add", residue, graph.dense(rows, self.weights[:, None], np.array([self.bias])))
+
+
+def _queries(groups: Array, rows: Array) -> list[Array]:
+    return list(by_query(queries_of(groups)[rows]))
+
+
+def _blend(rows: Array, targets: Array, groups: Array, folds: list[Split]) -> Array:
+    """Ridge weights, pulled toward the best single system as far as held-out groups like."""
+    best = best_first(rows, targets, groups)[0]
+
+    def choices(seen: Array) -> Array:
+        # No system counts against an item: that would be a quirk of the training movies.
+        ridge = Ridge(alpha=0.02 * len(seen), positive=True).fit(rows[seen], targets[seen]).coef_
+        alone = np.eye(rows.shape[1])[best] * (rows[seen] @ ridge).std()
+        return np.array([(1 - pull) * ridge + pull * alone for pull in _PULLS])
+
+    merits = [
+        [merit(rows[unseen] @ weights, targets[unseen], _queries(groups, unseen)) for weights in choices(seen)]
+        for seen, unseen in folds
+    ]
+    weights: Array = choices(np.arange(len(rows)))[np.mean(merits, axis=0).argmax()]
+    return weights
