@@ -31,9 +31,9 @@ def pick_options(count: int | None, **choices: Unpack[Choices]) -> PickOptions:
     if effort not in ("fast", "balanced", "thorough"):
         raise _bad_effort(effort)
     options = PickOptions(
-        count=count,
+        count=count or 0,
         task=Task.Value(f"TASK_{choices.get('task', 'frames').upper()}"),
-        explain=choices.get("explain"),
+        explain=choices.get("explain", False),
         effort=Effort.Value(f"EFFORT_{effort.upper()}"),
         start=_text(choices.get("start")),
         end=_text(choices.get("end")),

@@ -1,4 +1,6 @@
+import os
 import resource
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -21,7 +23,10 @@ def platform(tmp_path_factory, models, redis_server):
     install_bundle(folder / "bundles/house", "old")
     settings = {"lease_seconds": 3, "stall_seconds": 6, "max_attempts": 2, "max_backlog": 4, "workers": 2}
     with Platform(
-        folder, {"PYTHONPATH": str(Path(__file__).with_name("faults"))}, bundles_dir=str(folder / "bundles"), **settings
+        folder,
+        {"PYTHONPATH": os.pathsep.join([str(Path(__file__).with_name("faults")), *sys.path])},
+        bundles_dir=str(folder / "bundles"),
+        **settings,
     ) as running:
         yield running
 

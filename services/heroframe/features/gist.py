@@ -28,7 +28,7 @@ def _filters() -> Array:
 def describe(view: View) -> Array:
     # Local contrast is levelled first, so that lighting counts for less than layout.
     light = np.log1p(view.square(_SIDE).astype(np.float32))
-    detail = light - cv2.GaussianBlur(light, (0, 0), 4)
+    detail: Array = light - cv2.GaussianBlur(light, (0, 0), 4)
     detail /= 0.2 + np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 4))
     energy: Array = np.abs(np.fft.ifft2(np.fft.fft2(detail) * _filters()))
     return energy.reshape(-1, 4, _SIDE // 4, 4, _SIDE // 4).mean(axis=(2, 4)).ravel()  # type: ignore[no-any-return]

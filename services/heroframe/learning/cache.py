@@ -4,6 +4,7 @@ import hashlib
 import os
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
 
 import numpy as np
@@ -21,9 +22,9 @@ def remembered(kind: str, picture: Picture, compute: Callable[[], Array]) -> Arr
     path = cache_folder() / "features" / digest[:2] / f"{digest[2:32]}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{os.getpid()}-{threading.get_ident()}.npy")
-        np.save(partial, compute())
-        partial.replace(path)
+        draft = path.with_name(f"{os.getpid()}-{threading.get_ident()}.npy")
+        np.save(draft, compute())
+        draft.replace(path)
     stored: Array = np.load(path)
     return stored
 
@@ -41,12 +42,14 @@ class CachedModels(LocalModels):
     """Also keeps the classical descriptors, which cost more than reading them back."""
 
     def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]:
-        fresh = super().describe
-        described = fresh(pictures, [name for name in names if name not in _SLOW])
+        described = super().describe(pictures, [name for name in names if name not in _SLOW])
         for name in _SLOW.intersection(names):
             vocabulary = hashlib.sha256(self.bundle.files.get(f"probe-{name}.onnx", b"")).hexdigest()
             for picture, features in zip(pictures, described, strict=True):
                 features[name] = remembered(
-                    f"{name} {_RELEASE} {vocabulary}", picture, lambda p=picture, n=name: fresh([p], [n])[0][n]
-                )  # type: ignore[misc]
+                    f"{name} {_RELEASE} {vocabulary}", picture, partial(self._fresh, picture, name)
+                )
         return described
+
+    def _fresh(self, picture: Picture, name: str) -> Array:
+        return super().describe([picture], [name])[0][name]

@@ -8,7 +8,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import cv2
 from jinja2 import Environment, PackageLoader
 
 from heroframe.arrays import Picture
@@ -63,15 +62,7 @@ def save_page(comparison: Comparison, path: Path, pictures: Mapping[str, Picture
 
     def shown(mistake: dict[str, Any]) -> tuple[str, str]:
         picture = pictures.get(mistake["place"])
-        small = (
-            b""
-            if picture is None
-            else encode_jpeg(
-                cv2.resize(picture, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
-                if min(picture.shape[:2]) > 2
-                else picture
-            )
-        )  # type: ignore[arg-type]
+        small = b"" if picture is None else encode_jpeg(picture)
         return _caption(mistake), base64.b64encode(small).decode()
 
     template = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True).get_template(

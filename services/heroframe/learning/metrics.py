@@ -82,7 +82,7 @@ def merit(scores: Array, targets: Array, queries: list[Array]) -> float:
     if is_graded(targets):
         return float(np.mean([spearman(scores[rows], targets[rows]) for rows in queries]))
     ranks = (np.flatnonzero(targets[rows][np.argsort(-scores[rows], kind="stable")]) + 1 for rows in queries)
-    return float(np.mean([np.mean(np.arange(1, len(found) + 1) / found) if len(found) else 0 for found in ranks]))
+    return float(np.mean([(np.arange(1, len(found) + 1) / found).sum() / max(len(found), 1) for found in ranks]))
 
 
 def best_first(matrix: Array, targets: Array, groups: Array) -> Array:

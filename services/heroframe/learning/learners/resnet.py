@@ -53,7 +53,10 @@ class FineTunedResNet(BaseEstimator):  # type: ignore[misc]
 
         with torch.no_grad():
             return np.concatenate(
-                [self.network(batch)[:, 0].numpy() for batch in torch.tensor(rows, dtype=torch.float32).split(32)]
+                [
+                    self.network(batch)[:, 0].numpy()
+                    for batch in torch.split(torch.tensor(rows, dtype=torch.float32), 32)
+                ]
             )
 
     def onnx_model(self) -> onnx.ModelProto:
