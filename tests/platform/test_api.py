@@ -37,12 +37,6 @@ def platform(tmp_path_factory, clips, redis_server):
         yield running
 
 
-@pytest.fixture
-def client(platform):
-    with platform.client() as connected:
-        yield connected
-
-
 @pytest.fixture(scope="module")
 def local(clips, tmp_path_factory):
     result = heroframe.pick(clips[0], output=tmp_path_factory.mktemp("local"))

@@ -31,12 +31,6 @@ def platform(tmp_path_factory, models, redis_server):
         yield running
 
 
-@pytest.fixture
-def client(platform):
-    with platform.client() as connected:
-        yield connected
-
-
 @pytest.fixture(scope="module")
 def calm(platform, clips):
     with platform.client() as client:

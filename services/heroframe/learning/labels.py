@@ -95,7 +95,7 @@ def read_labels(table: Path, root: Path, column: str = "", *, concepts: bool = F
             0 if concepts and text else _WORDS[text] if text in _WORDS else problems.number(row.place, cell["value"])
         )
         item = "@".join([file, *(f"{time:.4f}" for time in times)])
-        labels.append(Label(root / file, value, cell.get("group") or file, item, row.place, times, text))
+        labels.append(Label(root / file, value, cell.get("group", "").casefold() or file, item, row.place, times, text))
     if not labels:
         problems.add(rows[top].place, "there is no row under the header")
     return _checked(labels, problems)

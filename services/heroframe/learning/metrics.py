@@ -73,6 +73,14 @@ def by_query(queries: Array) -> Iterator[Array]:
     return iter(np.split(order, np.unique(queries[order], return_index=True)[1][1:]))
 
 
+def centred(values: Array, groups: Array) -> Array:
+    """Each row less its movie's mean."""
+    differences = values.astype(np.float32)
+    for rows in by_query(queries_of(groups)):
+        differences[rows] -= differences[rows].mean(axis=0)
+    return differences
+
+
 def spearman(scores: Array, values: Array) -> float:
     return float(np.corrcoef(rankdata(scores), rankdata(values))[0, 1]) if np.ptp(scores) and np.ptp(values) else 0.0
 

@@ -35,6 +35,8 @@ class SystemRecipe(BaseModel):
     standardise: bool = True
     pca: PositiveInt | None = None
     upsample: bool = False
+    # Learn only from how items differ from their own movie's mean.
+    within_movies: bool = False
     praise: str | None = None
     # Learn "is the target at least this?" in place of the target.
     at_least: float | None = None

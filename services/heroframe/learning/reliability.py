@@ -18,7 +18,7 @@ def reliability(by_movie: Array) -> list[dict[str, float]]:
             [[by_movie[:, random.permutation(count)[:size]].mean(axis=1) for _ in range(2)] for _ in range(_PAIRS)]
         )
         gaps = pairs[..., first] - pairs[..., second]
-        relative = np.abs(gaps[:, 0]) / np.maximum(np.maximum(pairs[:, 0, first], pairs[:, 0, second]), 1e-9)
+        relative = np.abs(gaps[:, 0]) / np.maximum(np.maximum(abs(pairs[:, 0, first]), abs(pairs[:, 0, second])), 1e-9)
         rows.append(
             {
                 "movies": size,

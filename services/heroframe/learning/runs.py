@@ -16,7 +16,7 @@ from heroframe.learning.textfiles import Problems, as_number, read_rows
 # A movie and an item, in lower case.
 Key = tuple[str, str]
 # By the number of columns: where the item and the value are. The movie is always first.
-_RUN_FORMS = {3: (1, 2), 4: (1, 3), 6: (2, 4)}
+_RUN_FORMS = {4: (1, 3), 6: (2, 4)}
 _TRUTH_FORMS = {3: (1, 2), 4: (2, 3), 5: (1, 2)}
 
 
@@ -53,6 +53,8 @@ def _read(path: Path, forms: dict[int, tuple[int, int]], expected: str) -> dict[
         # Where spaces part the columns, a name's own are escaped.
         names = [unquote(cells[index]) if item == 2 else cells[index] for index in (0, item)]
         entry = Entry(names[0], names[1], problems.number(row.place, cells[value]), row.place)
+        if not all(names):
+            problems.add(row.place, "the movie or the item is empty")
         first = entries.setdefault((entry.movie.casefold(), entry.item.casefold()), entry)
         if first is not entry:
             problems.add(row.place, f"{entry.item} repeats {first.place}")

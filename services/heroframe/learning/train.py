@@ -14,6 +14,7 @@ from heroframe.learning.export import Estimator, calibrate, export, fitted, raw_
 from heroframe.learning.fusers import FUSERS
 from heroframe.learning.learners import LEARNERS
 from heroframe.learning.learners.prepared import Prepared
+from heroframe.learning.metrics import centred
 from heroframe.learning.recipe import Recipe, SystemRecipe
 from heroframe.learning.splits import group_folds
 from heroframe.learning.table import Table
@@ -103,6 +104,8 @@ def train_head(file: str, spec: SystemRecipe, table: Table) -> Trained:
     counts = targets > 0 if spec.usable_only else np.full(len(rows), True)
     if spec.at_least is not None:
         targets = (targets >= spec.at_least).astype(float)
+
+    lesson, wanted = (centred(rows, groups), centred(targets, groups)) if spec.within_movies else (rows, targets)
 
     def fit(chosen: Array) -> Estimator:
         chosen = chosen[counts[chosen]]

@@ -18,6 +18,7 @@ from heroframe.serving.child import Child, pause
 from heroframe.v1 import stage_services_pb2, stage_services_pb2_grpc
 
 log = logging.getLogger(__name__)
+_NOT_ROOT = "ignore:You're running the worker,ignore:An entry for the specified"
 _QUIET = ("--without-gossip", "--without-mingle", "--without-heartbeat")
 
 
@@ -55,5 +56,5 @@ def _start_worker(role: str, settings: Settings) -> Child:
     own = {f"{PREFIX}{role.upper()}_ADDRESS": address(host, settings.port), f"{PREFIX}DATA_DIR": str(settings.data_dir)}
     command = [sys.executable, "-P", "-m", "celery", "--quiet", "-A", "heroframe.jobs.worker", "worker", *_QUIET]
     command += ["--queues", queue_of(role), "--concurrency", str(children)]
-    # Celery warns about running as root for fear of pickle, which it is set to refuse.
-    return Child(f"{role} worker", command, os.environ | own | {"PYTHONWARNINGS": "ignore:You're running the worker"})
+    # Celery warns about running as root, or as a user with no name, for fear of pickle, which it is set to refuse.
+    return Child(f"{role} worker", command, os.environ | own | {"PYTHONWARNINGS": _NOT_ROOT})

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def client(platform):
+    with platform.client() as connected:
+        yield connected
