@@ -62,12 +62,12 @@ def stills() -> None:
         report(name, comparison, {example.label.place: example.picture for example in examples})
 
 
-def graded() -> None:
+def graded(features: tuple[str, ...]) -> None:
     """Only the labels learnt from are flipped; the test is always against the true ones."""
     labels = read_data(CORPUS / "stills/oasis", column="category", concepts=True)
-    table, _ = prepare(load_examples(labels), set(FEATURES), Bundle.load(), CPU)
+    table, _ = prepare(load_examples(labels), set(features), Bundle.load(), CPU)
     concepts, true = np.unique([label.concept for label in labels], return_inverse=True)
-    random, rows = np.random.default_rng(0), table.matrix(FEATURES)
+    random, rows = np.random.default_rng(0), table.matrix(features)
     flip = random.permutation(len(true)) < _FLIPPED * len(true)
     noisy = (true + flip * random.integers(1, len(concepts), len(true))) % len(concepts)
     methods = {"binary": {"grades": 2}} | {
@@ -82,15 +82,19 @@ def graded() -> None:
             scores = np.zeros((len(true), len(concepts)))
             for seen, unseen in group_folds(table.groups):
                 shown = {str(name): given[seen] == index for index, name in enumerate(concepts)}
-                models = fit_concepts(table.take(seen), FEATURES, shown, **parameters)
+                models = fit_concepts(table.take(seen), features, shown, **parameters)
                 scores[unseen] = np.column_stack([raw_scores(model, rows[unseen]) for model in models.values()])
             precision = average_precision_score(np.eye(len(concepts))[true], scores)
             lines.append([kind, method, f"{(scores.argmax(axis=1) == true).mean():.3f}", f"{precision:.3f}"])
-    print(f"\n## graded relevance on OASIS's {len(concepts)} categories\n\n{markdown(lines)}", flush=True)
+    print(f"\n## graded relevance on OASIS's categories: {', '.join(features)}\n\n{markdown(lines)}", flush=True)
 
 
 if __name__ == "__main__":
-    experiments = {"runs": runs, "stills": stills, "graded": graded}
+    experiments = {
+        "runs": runs,
+        "stills": stills,
+        "graded": lambda: [graded(f) for f in (FEATURES, ("dino", "siglip"))],
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=", ".join(experiments))
     PAGES.mkdir(parents=True, exist_ok=True)

@@ -116,8 +116,8 @@ def train_head(file: str, spec: SystemRecipe, table: Table) -> Trained:
         try:
             return fitted(
                 make_learner(spec, table.widths(spec.features), len(chosen)),
-                rows[chosen],
-                targets[chosen],
+                lesson[chosen],
+                wanted[chosen],
                 groups[chosen],
             )
         except ValueError as error:
