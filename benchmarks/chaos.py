@@ -15,20 +15,18 @@ import psutil
 
 from benchmarks.movies import short_clips
 from benchmarks.platform import Platform
-from heroframe import HeroframeError
+from heroframe import Client, HeroframeError
 
 _CLIENTS = 8
 _PATIENCE_SECONDS = 300
 
 
-def outcome(platform: Platform, movie: Path) -> tuple[bytes, ...]:
+def outcome(client: Client, movie: Path) -> tuple[bytes, ...]:
     """The result and its images."""
-    with platform.client(patience_seconds=_PATIENCE_SECONDS) as client:
-        job = client.upload(movie, count=2)
-        result = client.wait(job.id)
-        return result.SerializeToString(deterministic=True), *(
-            client.image(job.id, f.images[0].uri) for f in result.frames
-        )
+    job = client.upload(movie, count=2)
+    result = client.wait(job.id)
+    images = (client.image(job.id, frame.images[0].uri) for frame in result.frames)
+    return result.SerializeToString(deterministic=True), *images
 
 
 def strike(platform: Platform, dice: random.Random, everything: bool) -> str:
@@ -55,14 +53,14 @@ def run(folder: Path, jobs: int, faults: int, seed: int) -> tuple[Counter[str], 
     """How the jobs ended, and the faults that were dealt."""
     dice, movies, dealt = random.Random(seed), short_clips(folder), Counter[str]()
     with Platform(folder, lease_seconds=3) as platform, ThreadPoolExecutor(_CLIENTS) as clients:
-        calm = list(clients.map(lambda movie: outcome(platform, movie), movies))
+        # One client, as a back end has: having reached the platform once, it waits through outages.
+        client = platform.client(patience_seconds=_PATIENCE_SECONDS)
+        calm = list(clients.map(lambda movie: outcome(client, movie), movies))
 
         def verdict(number: int) -> str:
             try:
                 return (
-                    "same"
-                    if outcome(platform, movies[number % len(movies)]) == calm[number % len(movies)]
-                    else "differs"
+                    "same" if outcome(client, movies[number % len(movies)]) == calm[number % len(movies)] else "differs"
                 )
             except HeroframeError as error:
                 return f"lost: {error}"
@@ -82,10 +80,9 @@ def run(folder: Path, jobs: int, faults: int, seed: int) -> tuple[Counter[str], 
         while not all(job.done() for job in pending) and time.monotonic() < give_up:
             time.sleep(0.2)
         verdicts = Counter(job.result() if job.done() else "stuck" for job in pending)
-        with platform.client() as client:
-            listed = list(client.jobs())
-            for job in listed:  # Frees any client that still waits.
-                client.cancel(job.id)
+        listed = list(client.jobs())
+        for job in listed:  # Frees any caller that still waits.
+            client.cancel(job.id)
         clients.shutdown(wait=False, cancel_futures=True)
         return verdicts + Counter(duplicated=len(listed) - jobs - len(movies)), dealt
 

@@ -1,6 +1,8 @@
 """NumPy arrays, and their form in a protobuf message."""
 
+import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ Array = NDArray[Any]
 Picture = NDArray[np.uint8]
 FeatureSet = dict[str, Array]
 
+_LOADING = threading.Lock()
 _TYPES = {Tensor.TYPE_FLOAT32: "<f4", Tensor.TYPE_UINT8: "u1"}
 
 
@@ -36,6 +39,13 @@ def pack(features: Mapping[str, Array]) -> Features:
 
 def unpack(features: Features) -> FeatureSet:
     return {name: to_array(tensor) for name, tensor in features.values.items()}
+
+
+def load_array(path: Path) -> Array:
+    # NumPy parses the header with `ast`, which in Python 3.11 can fail when two threads use it at once.
+    with _LOADING:
+        array: Array = np.load(path)
+    return array
 
 
 def unit(vectors: Array) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 from heroframe.arrays import Array
 
 # Cosines of DINOv2 embeddings: above the first, two frames are one picture; below the second, unrelated.
-DUPLICATE, _UNRELATED = 0.86, 0.45
+DUPLICATE, _UNRELATED = 0.82, 0.45
 _LIKENESS_COST = 0.22
 _NEARNESS_COST = 0.08
 

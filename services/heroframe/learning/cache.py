@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from heroframe.arrays import Array, FeatureSet, Picture
+from heroframe.arrays import Array, FeatureSet, Picture, load_array
 from heroframe.models import LocalModels
 from heroframe.runtime.backbones import CHECKPOINTS, Backbones, cache_folder
 
@@ -25,8 +25,7 @@ def remembered(kind: str, picture: Picture, compute: Callable[[], Array]) -> Arr
         draft = path.with_name(f"{os.getpid()}-{threading.get_ident()}.npy")
         np.save(draft, compute())
         draft.replace(path)
-    stored: Array = np.load(path)
-    return stored
+    return load_array(path)
 
 
 class CachedNetworks:

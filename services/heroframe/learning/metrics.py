@@ -11,6 +11,7 @@ from heroframe.arrays import Array
 
 # A typical group smaller than this is no movie, but a few related stills.
 _FEWEST_IN_A_MOVIE = 5
+_SURELY_A_MOVIE = 50
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,10 @@ def positives(values: Array) -> Array:
 
 
 def queries_of(groups: Array) -> Array:
-    """The groups, if they are movies; else all rows are ranked together."""
-    return (
-        groups
-        if np.median(np.unique(groups, return_counts=True)[1]) >= _FEWEST_IN_A_MOVIE
-        else np.full(len(groups), "all")
-    )
+    """The groups, if they are movies. Else the rows are ranked together, bar any large movies among them."""
+    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    movies = sizes >= (0 if np.median(sizes) >= _FEWEST_IN_A_MOVIE else _SURELY_A_MOVIE)
+    return np.where(movies[members], groups, "all")
 
 
 def by_query(queries: Array) -> Iterator[Array]:

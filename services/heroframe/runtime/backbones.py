@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from platformdirs import user_cache_path
 
-from heroframe.arrays import Array, Picture
+from heroframe.arrays import Array, Picture, load_array
 from heroframe.errors import HeroframeError, Reason
 from heroframe.runtime.batcher import Batcher
 from heroframe.runtime.device import Device, Precision
@@ -110,7 +110,7 @@ class Backbone:
     def __init__(self, name: str, device: Device) -> None:
         folder = prepare(name, device.precision)
         self._input = _INPUTS[name]
-        self._table: Array = np.load(folder / "positions.npy")
+        self._table = load_array(folder / "positions.npy")
         self._session = device.open(folder / "model.onnx")
         self._positions = lru_cache(64)(self._resample_positions)
         # int8 shares one scale across a batch, which would let a picture change its neighbours.

@@ -7,7 +7,7 @@ import numpy as np
 from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
 
-from heroframe.arrays import Array, unit
+from heroframe.arrays import Array, load_array, unit
 from heroframe.runtime.backbones import CHECKPOINTS, prepare
 from heroframe.runtime.device import Device
 
@@ -22,7 +22,7 @@ def embed_text(sentences: Sequence[str]) -> Array:
     """One unit vector for each sentence. Words past the tower's 63 tokens are ignored."""
     checkpoint, folder = CHECKPOINTS["siglip-text"], prepare("siglip-text", _DEVICE.precision)
     tokenizer = SentencePieceProcessor(str(checkpoint.fetch("spiece.model")))
-    session, positions = _DEVICE.open(folder / "model.onnx"), np.load(folder / "positions.npy")
+    session, positions = _DEVICE.open(folder / "model.onnx"), load_array(folder / "positions.npy")
     vectors = []
     with safe_open(checkpoint.fetch(), "numpy") as weights:
         table = weights.get_slice("text_model.embeddings.token_embedding.weight")

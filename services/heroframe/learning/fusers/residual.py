@@ -10,19 +10,22 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from heroframe.arrays import Array
-from heroframe.learning.metrics import best_first, by_query, merit, queries_of
+from heroframe.learning.metrics import best_first, by_query, centred, merit, queries_of
 from heroframe.learning.splits import Split, group_folds
 from heroframe.runtime.graph import Graph
 
-_PATIENCE = 12
+# In epochs, or where the set is large, in rows seen.
+_PATIENCE, _PATIENCE_ROWS = 50, 1_000_000
 _MOST_EPOCHS = 150
+_SHRINKAGES = (0.02, 0.5, 5)
+_NOISE = 0.997
 _PULLS = (0, 0.25, 0.5, 0.75)
 
 
 class ResidualMLP(BaseEstimator):  # type: ignore[misc]
     """The blend plus the mean of one small network per fold, each stopped early on its held-out groups."""
 
-    def __init__(self, width: int = 24, decay: float = 0.3) -> None:
+    def __init__(self, width: int = 24, decay: float = 0.03) -> None:
         self.width = width
         self.decay = decay
 
@@ -37,7 +40,10 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
 
     def _grow(self, rows: Array, targets: Array, groups: Array, seen: Array, unseen: Array, seed: int) -> MLPRegressor:
         blended, queries = rows @ self.weights + self.bias, _queries(groups, unseen)
-        lesson, batch = (rows[seen], (targets - blended)[seen]), max(min(128, len(seen)), len(seen) // 40)
+        lesson, batch = (
+            (rows[seen], centred(targets - blended, groups)[seen]),
+            max(min(128, len(seen)), len(seen) // 40),
+        )
         network = MLPRegressor(
             hidden_layer_sizes=(self.width,),
             alpha=self.decay,
@@ -50,16 +56,18 @@ class ResidualMLP(BaseEstimator):  # type: ignore[misc]
 
         def judged() -> tuple[float, float]:
             scores = blended[unseen] + network.predict(rows[unseen])
-            return float(np.mean((scores - targets[unseen]) ** 2)), merit(scores, targets[unseen], queries)
+            return float(np.mean([np.var((scores - targets[unseen])[part]) for part in queries])), merit(
+                scores, targets[unseen], queries
+            )
 
         best, (least, floor), since = deepcopy(network), judged(), 0
         for _ in range(_MOST_EPOCHS):
             network.partial_fit(*lesson)
             (loss, ranking), since = judged(), since + 1
-            # A closer fit counts only if the held-out ranking is no worse than the blend's.
-            if loss < least and ranking >= floor:
+            # A closer fit counts only if the held-out ranking is no worse than the blend's, but for noise.
+            if loss < least and ranking >= floor * _NOISE:
                 best, least, since = deepcopy(network), loss, 0
-            if since == _PATIENCE:
+            if since == _PATIENCE or since * len(seen) > _PATIENCE_ROWS:
                 break
         return best
 
@@ -88,11 +96,17 @@ def _blend(rows: Array, targets: Array, groups: Array, folds: list[Split]) -> Ar
     """Ridge weights, pulled toward the best single system as far as held-out groups like."""
     best = best_first(rows, targets, groups)[0]
 
+    # Only differences within a movie decide its ranking.
+    gaps, wanted = centred(rows, groups), centred(targets, groups)
+
     def choices(seen: Array) -> Array:
         # No system counts against an item: that would be a quirk of the training movies.
-        ridge = Ridge(alpha=0.02 * len(seen), positive=True).fit(rows[seen], targets[seen]).coef_
-        alone = np.eye(rows.shape[1])[best] * (rows[seen] @ ridge).std()
-        return np.array([(1 - pull) * ridge + pull * alone for pull in _PULLS])
+        fits = [
+            Ridge(alpha=share * len(seen), positive=True).fit(gaps[seen], wanted[seen]).coef_ for share in _SHRINKAGES
+        ]
+        spread, alone = (gaps[seen] @ fits[0]).std(), np.eye(rows.shape[1])[best]
+        fits = [weights * spread / ((gaps[seen] @ weights).std() or 1) for weights in (*fits, alone)]
+        return np.array([(1 - pull) * ridge + pull * fits[-1] for ridge in fits[:-1] for pull in _PULLS])
 
     merits = [
         [merit(rows[unseen] @ weights, targets[unseen], _queries(groups, unseen)) for weights in choices(seen)]
