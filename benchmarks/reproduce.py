@@ -1,6 +1,7 @@
 """`make reproduce`: the papers' experiments on the corpus. It prints Markdown, and writes pages to out/reproduce."""
 
 import argparse
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +98,7 @@ if __name__ == "__main__":
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=", ".join(experiments))
+    logging.captureWarnings(True)
     PAGES.mkdir(parents=True, exist_ok=True)
     for name in parser.parse_args().only or experiments:
         experiments[name]()

@@ -1,5 +1,6 @@
 """The `heroframe` command, one subcommand a file. Each imports its work only when it runs."""
 
+import logging
 import os
 import signal
 import sys
@@ -44,4 +45,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Leave through `finally` blocks, so that nothing half-written stays behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A library's warnings are for the log of a server, and not for a person at a terminal.
+    logging.captureWarnings(True)
     cli(prog_name="heroframe")

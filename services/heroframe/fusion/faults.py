@@ -17,7 +17,8 @@ def faults(features: FeatureSet, look: Look, usable: float, *, fading: bool) -> 
         "blown_out": tone.shadow > 0.8 or (tone.white_share > 0.5 and usable < 0.8),
         "fade": fading,
         "blurred": features["sharpness"][1] < min(0.6 * look.sharpness, _SOFT),
-        "text": text.score(features["text"], look) < 0.6,
+        # Whiskers and glints pass for faint text, so a doubtful sighting needs a second witness.
+        "text": text.score(features["text"], look) < (0.35 if usable < 0.9 else 0.12),
         "unusable": tone.blank or usable < 0.3,
     }
     return [name for name, present in found.items() if present]
