@@ -67,7 +67,8 @@ def test_an_outage_is_waited_out_but_not_for_ever():
     while not has_ended(record.job):
         steps.claim(record, "plan:0", "t", now, RULES)
         steps.fail(record, "plan:0", "t", HeroframeError(Reason.STORE_UNAVAILABLE, "the store is full"), now, RULES)
-        steps.pass_time(record, now := now + 5, RULES)
+        now = now if has_ended(record.job) else steps.next_deadline(record)
+        steps.pass_time(record, now, RULES)
     assert (60 < now < 70, record.job.error.message) == (True, "the store is full")
 
 
