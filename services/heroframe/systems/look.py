@@ -34,13 +34,14 @@ def look_of(glanced: Sequence[FeatureSet]) -> Look:
 
 
 def _watermark(glanced: Sequence[FeatureSet]) -> Array:
-    """The cells where text is seen and the very same strokes stay from start to end, as subtitles' do not."""
+    """The cells that show text, and the very same strokes, from start to end. Subtitles' strokes change."""
     thirds = np.array_split(np.array([features["strokes"] for features in glanced]), 3)
     fixed = np.abs([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds]).min(axis=0) > 0.5
     fixed &= np.abs(np.mean([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds], axis=0)) > 0.6
     around = np.ones((3, 3), np.uint8)
     steady = cv2.resize(fixed.astype(np.float32), MAP_SIZE, interpolation=cv2.INTER_AREA) > 0.015
-    written = cv2.dilate(np.mean([features["text"] for features in glanced], axis=0), around) > 0.1
+    text = np.array_split(np.array([features["text"] for features in glanced]), 3)
+    written = np.min([cv2.dilate(third.mean(axis=0), around) for third in text], axis=0) > 0.05
     return cv2.dilate((steady & written).astype(np.float32), around)
 
 
