@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 COMPOSE := docker compose -f deploy/compose.yaml $(if $(filter cuda,$(DEVICE)),-f deploy/compose.gpu.yaml)
 
-.PHONY: install run test tools lint stubs pins model reproduce bench bench-platform load chaos soak gpu-check secrets up down
+.PHONY: install run test tools lint stubs pins model quality reproduce bench bench-platform load chaos soak gpu-check secrets up down
 
 install: $(TRAINING)
 $(INSTALLED): pyproject.toml constraints.txt
@@ -18,7 +18,8 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet -c constraints.txt uv
 	# The two runtimes overwrite each other's files.
 	rm -f .venv/installed-*; $(BIN)/uv pip uninstall --quiet -p .venv onnxruntime onnxruntime-gpu
-	$(BIN)/uv pip install --quiet -p .venv -c constraints.txt -e '.[$(RUNTIME),evaluate,dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode -p .venv -c constraints.txt -e '.[$(RUNTIME),evaluate,dev]'
+	$(BIN)/python -m compileall -q services
 	touch $@
 
 # PyTorch is large, so `make run` does without it. Its CUDA libraries are its own choice, and so not in the pins.
@@ -41,7 +42,7 @@ test: $(TRAINING)
 	$(BIN)/pytest -n 2 --dist loadfile
 
 tools:
-	deploy/tools.sh redis-server weed grpcurl docker-compose openssl wget ffmpeg chromium
+	deploy/tools.sh redis-server weed grpcurl docker-compose openssl wget ffmpeg chromium shaka-player
 
 lint: $(TRAINING)
 	$(BIN)/ruff check .
@@ -56,7 +57,10 @@ pins: $(INSTALLED)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra cpu --extra gpu --extra evaluate --extra dev --no-header --no-annotate -o constraints.txt pyproject.toml
 
 model: $(INSTALLED)
-	$(BIN)/python -m heroframe.learning.shipped.build labels/grades.csv
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m heroframe.learning.shipped.build labels
+
+quality: $(INSTALLED)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.quality $(ARGS)
 
 reproduce: $(TRAINING)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.reproduce $(ARGS)

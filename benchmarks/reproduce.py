@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from benchmarks.masters import CORPUS
+from benchmarks.tables import show
 from heroframe.learning.comparison import BEST_SINGLE, RANDOM, Comparison
 from heroframe.learning.comparison_report import save_page, tables
 from heroframe.learning.evaluation import compare_fusers
@@ -28,17 +29,14 @@ PAGES = Path("out/reproduce")
 _FLIPPED = 0.2
 
 
-def markdown(table: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (table[0], ["---"] * len(table[0]), *table[1:]))
-
-
 def report(name: str, comparison: Comparison, pictures: dict) -> None:
     """Prints the fusers, the baselines and the three best systems. The page has them all."""
     save_page(comparison, PAGES / f"{name}.html", pictures)
     (header, *rows), *others = tables(comparison)
     singles = [row for row in rows if not row[0].startswith("fusion") and row[0] not in (RANDOM, BEST_SINGLE)]
     print(f"\n## {name}: {len(singles)} systems\n")
-    print(*map(markdown, [[header, *(row for row in rows if row not in singles[3:])], *others]), sep="\n\n", flush=True)
+    for table in ([header, *(row for row in rows if row not in singles[3:])], *others):
+        show(table)
 
 
 def runs() -> None:
@@ -87,7 +85,8 @@ def graded(features: tuple[str, ...]) -> None:
                 scores[unseen] = np.column_stack([raw_scores(model, rows[unseen]) for model in models.values()])
             precision = average_precision_score(np.eye(len(concepts))[true], scores)
             lines.append([kind, method, f"{(scores.argmax(axis=1) == true).mean():.3f}", f"{precision:.3f}"])
-    print(f"\n## graded relevance on OASIS's categories: {', '.join(features)}\n\n{markdown(lines)}", flush=True)
+    print(f"\n## graded relevance on OASIS's categories: {', '.join(features)}\n")
+    show(lines)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ present() {
   case $1 in
     redis-server) command -v redis-server || command -v valkey-server ;;
     docker-compose) docker compose version || command -v docker-compose ;;
+    shaka-player) test -d .tools/node_modules/shaka-player ;;
     *) command -v "$1" ;;
   esac >/dev/null 2>&1
 }
@@ -27,6 +28,8 @@ for tool in "$@"; do
     redis-server) conda redis-server || debian redis-server ;;
     weed) conda seaweedfs ;;
     grpcurl | docker-compose) conda "$tool" ;;
+    shaka-player) { command -v npm >/dev/null || debian npm; } &&
+      npm install --silent --no-save --ignore-scripts --prefix .tools shaka-player@5.3.8 ;;
     *) debian "$tool" ;;
   esac
   present "$tool" || { echo "could not install $tool; put it on PATH to run its tests" >&2; status=1; }

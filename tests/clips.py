@@ -13,6 +13,7 @@ from benchmarks.movies import shot
 from heroframe.media.probe import probe
 from heroframe.media.reader import open_reader
 from heroframe.media.source import FileSource
+from tests.tools import ffmpeg
 
 SIZE = (320, 180)
 
@@ -31,6 +32,14 @@ def number_of(picture):
 
 def photos(*names, frames=24):
     return chain.from_iterable(shot(name, frames, SIZE) for name in names)
+
+
+def packaged(movie, manifest, *options):
+    """The movie as HLS or DASH, by the manifest's suffix, in segments of a second."""
+    manifest.parent.mkdir(parents=True, exist_ok=True)
+    usual = ("-seg_duration", 1) if manifest.suffix == ".mpd" else ("-hls_time", 1, "-hls_playlist_type", "vod")
+    ffmpeg("-i", movie, "-c", "copy", *usual, *options, manifest.name, cwd=manifest.parent)
+    return manifest
 
 
 def reading(path):

@@ -1,5 +1,6 @@
 """A web server on loopback that serves movies well or badly, and receives webhooks."""
 
+import mimetypes
 import re
 import threading
 import time
@@ -24,7 +25,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(503)
         data, asked = self.server.files[name], re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("range", ""))
         if manner == "whole" or not asked:
-            return self.answer(200, data)
+            return self.answer(200, data, content_type=mimetypes.guess_type(name)[0] or "application/octet-stream")
         part = data[int(asked[1]) : int(asked[2]) + 1]
         self.server.bytes_sent += len(part)
         version = len(self.server.requests) if manner == "changing" else 1
@@ -51,9 +52,11 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def web_server(*files, host="127.0.0.1"):
+def web_server(*files, host="127.0.0.1", folder=None):
     with ThreadingHTTPServer((host, 0), Handler) as server:
         server.files = {path.name: path.read_bytes() for path in files}
+        below = folder.rglob("*.*") if folder else ()
+        server.files |= {str(path.relative_to(folder)): path.read_bytes() for path in below if path.is_file()}
         server.requests, server.posts, server.bytes_sent = [], [], 0
         server.url = f"http://{host}:{server.server_port}"
         server.handle_error = lambda *_: None

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from heroframe.api.client import Client
     from heroframe.errors import HeroframeError, Reason
-    from heroframe.local import pick, score, shots
+    from heroframe.local import frame, pick, score, shots
     from heroframe.v1.result_pb2 import Result
 
-__all__ = ["Client", "HeroframeError", "Reason", "Result", "pick", "score", "shots"]
+__all__ = ["Client", "HeroframeError", "Reason", "Result", "frame", "pick", "score", "shots"]
 _HOMES = {
     "Client": "api.client",
     "HeroframeError": "errors",
     "Reason": "errors",
     "Result": "v1.result_pb2",
+    "frame": "local",
     "pick": "local",
     "score": "local",
     "shots": "local",

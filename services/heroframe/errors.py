@@ -52,3 +52,11 @@ class HeroframeError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def encrypted() -> HeroframeError:
+    return HeroframeError(Reason.ENCRYPTED, "the video is encrypted (DRM); supply a clear copy")
+
+
+def invalid(message: str) -> HeroframeError:
+    return HeroframeError(Reason.INVALID_OPTION, message)

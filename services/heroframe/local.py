@@ -1,7 +1,7 @@
 """Picking and scoring in this process: what `import heroframe` offers."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import Unpack
 from heroframe import pipeline
 from heroframe.arrays import Picture
 from heroframe.artwork.folder import new_folder
-from heroframe.media.source import FileSource, Source
+from heroframe.finding import open_source
+from heroframe.media.source import AnyPath, FileSource
 from heroframe.media.stills import read_still
 from heroframe.models import LocalModels, Models, Opinions, features_used
 from heroframe.options import Choices, pick_options
@@ -20,10 +21,10 @@ from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import DEFAULT_BUNDLE, Bundle
 from heroframe.runtime.device import DeviceChoice, choose_device
 from heroframe.stages.plan import plan
+from heroframe.times import Time
 from heroframe.v1.result_pb2 import PickOptions, Result
 from heroframe.v1.stages_pb2 import Look
 
-AnyPath = str | os.PathLike[str]
 _backbones = cache(Backbones)
 
 
@@ -39,10 +40,11 @@ def pick(
 ) -> Result:
     """Pick a movie's best frames and write them to `output / result.folder`.
 
+    `movie` is a file, an HLS or DASH manifest or its folder, or a URL.
     `choices` are the options of `heroframe pick`. Bad input raises `HeroframeError`.
     """
     options = pick_options(count, **choices)
-    return pick_into(Path(output), FileSource(Path(movie)), options, load_models(device, model), progress)
+    return pick_into(Path(output), movie, options, load_models(device, model), progress)
 
 
 def shots(
@@ -59,18 +61,34 @@ def shots(
     return pick(movie, count, output=output, device=device, model=model, **choices)
 
 
+def frame(
+    movie: AnyPath,
+    at: Time,
+    box: Sequence[float] = (),
+    *,
+    output: AnyPath = "thumbnails",
+    device: DeviceChoice = "auto",
+    model: AnyPath | None = None,
+    **choices: Unpack[Choices],
+) -> Result:
+    """Render the frame on screen `at` a time or timecode. `box` is an editor's own crop: left, top, right, bottom."""
+    choices["task"], choices["pin"] = "pins", [(at, box)]
+    return pick(movie, None, output=output, device=device, model=model, **choices)
+
+
 def pick_into(
     output: Path,
-    source: Source,
+    movie: AnyPath,
     options: PickOptions,
     models: Models,
     progress: Progress,
     taken: Collection[str] = (),
 ) -> Result:
-    planned = plan(source, options)
-    with new_folder(output) as folder:
-        result = pipeline.run(source, planned, models, folder.write, progress)
-        folder.publish(result, taken)
+    with open_source(movie) as source:
+        planned = plan(source, options)
+        with new_folder(output) as folder:
+            result = pipeline.run(source, planned, models, folder.write, progress)
+            folder.publish(result, taken)
     return result
 
 

@@ -6,13 +6,14 @@ from typing import Protocol
 import numpy as np
 
 from heroframe import features, systems
-from heroframe.arrays import FeatureSet, Picture
+from heroframe.arrays import Array, FeatureSet, Picture
 from heroframe.errors import HeroframeError, Reason
 from heroframe.features import shot as shot_features
 from heroframe.features.view import Networks, View
 from heroframe.media.clips import Clip
 from heroframe.runtime.bundle import Bundle
 from heroframe.runtime.device import Device
+from heroframe.runtime.text import embed_text
 from heroframe.systems.representative import WITHOUT_MOVIE
 from heroframe.v1.stages_pb2 import Look
 
@@ -26,6 +27,8 @@ class Models(Protocol):
     device: Device
 
     def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]: ...
+
+    def embed(self, sentences: Sequence[str]) -> Array: ...
 
     def score(self, described: Sequence[FeatureSet], look: Look) -> list[Opinions]: ...
 
@@ -55,6 +58,9 @@ class LocalModels:
 
     def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]:
         return [features.describe(View(picture, self._networks, self.bundle), names) for picture in pictures]
+
+    def embed(self, sentences: Sequence[str]) -> Array:
+        return embed_text(tuple(sentences))
 
     def score(self, described: Sequence[FeatureSet], look: Look) -> list[Opinions]:
         return [score_features(self.bundle, row, look) for row in described]

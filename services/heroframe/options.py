@@ -1,25 +1,32 @@
 """Builds the options of a pick from plain Python values, and checks them."""
 
+import re
+import textwrap
 from collections.abc import Iterable
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, Unpack
 
-from heroframe.errors import HeroframeError, Reason
-from heroframe.limits import MAX_COUNT, MAX_SKIPS
-from heroframe.times import parse_range, parse_time
+from heroframe.artwork.options import ArtworkChoices, artwork_of, check_artwork, words
+from heroframe.errors import HeroframeError, Reason, invalid
+from heroframe.limits import MAX_COUNT, MAX_PROMPT_CHARACTERS, MAX_SENTENCES, MAX_SKIPS
+from heroframe.results import SENSITIVE
+from heroframe.times import Time, parse_range, parse_time, time_text
 from heroframe.v1.result_pb2 import Effort, PickOptions, Task
 
-# Seconds, or text as on the command line.
-Time = float | str
+# About what the text tower reads at once.
+_SENTENCE_CHARACTERS = 250
 
 
-class Choices(TypedDict, total=False):
+class Choices(ArtworkChoices, total=False):
     effort: Literal["fast", "balanced", "thorough"]
     start: Time | None
     end: Time | None
     # Each "A-B" or a pair of times.
     skip: Iterable[str | tuple[Time, Time]]
-    task: Literal["frames", "shots"]
+    task: Literal["frames", "shots", "pins"]
     explain: bool
+    prompt: str | None
+    avoid: str | None
+    allow: str | Iterable[str]
 
 
 def pick_options(count: int | None, **choices: Unpack[Choices]) -> PickOptions:
@@ -35,13 +42,18 @@ def pick_options(count: int | None, **choices: Unpack[Choices]) -> PickOptions:
         task=Task.Value(f"TASK_{choices.get('task', 'frames').upper()}"),
         explain=choices.get("explain", False),
         effort=Effort.Value(f"EFFORT_{effort.upper()}"),
-        start=_text(choices.get("start")),
-        end=_text(choices.get("end")),
+        start=time_text(choices.get("start")),
+        end=time_text(choices.get("end")),
         skip=[
-            part if isinstance(part, str) else "-".join(map(_text, part))
+            part if isinstance(part, str) else "-".join(map(time_text, part))
             for part in ([skip] if isinstance(skip, str) else skip)
         ],
+        prompt=_valid(choices.get("prompt")),
+        avoid=_valid(choices.get("avoid")),
+        allow=words(choices.get("allow")),
     )
+    if (artwork := artwork_of(choices)).ByteSize():
+        options.artwork.CopyFrom(artwork)
     check_options(options)
     return options
 
@@ -53,7 +65,16 @@ def check_options(options: PickOptions) -> None:
     if options.effort not in Effort.values():
         raise _bad_effort(options.effort)
     if options.task not in Task.values():
-        raise HeroframeError(Reason.INVALID_OPTION, f"task is {options.task}; use frames or shots")
+        raise HeroframeError(Reason.INVALID_OPTION, f"task is {options.task}; use frames, shots or pins")
+    check_artwork(options.artwork)
+    if options.task == Task.TASK_PINS and not options.artwork.pins:
+        raise invalid("no frame is named; pin at least one")
+    if unknown := set(options.allow).difference(SENSITIVE):
+        raise invalid(f"allow is {min(unknown)[:40]!r}; use {' or '.join(SENSITIVE)}")
+    for name, text in (("prompt", options.prompt), ("avoid", options.avoid)):
+        if len(text) > MAX_PROMPT_CHARACTERS:
+            message = f"{name} has {len(text):,} characters; the limit is {MAX_PROMPT_CHARACTERS:,}"
+            raise HeroframeError(Reason.LIMIT_EXCEEDED, message)
     if len(options.skip) > MAX_SKIPS:
         raise HeroframeError(Reason.LIMIT_EXCEEDED, f"there are {len(options.skip)} skips; the limit is {MAX_SKIPS}")
     ranges = {f"skip {text}": parse_range(text, "skip") for text in options.skip}
@@ -63,8 +84,16 @@ def check_options(options: PickOptions) -> None:
             raise HeroframeError(Reason.INVALID_OPTION, f"{name} must end after it starts")
 
 
-def _text(time: Time | None) -> str:
-    return "" if time is None else time if isinstance(time, str) else f"{time:.6f}"
+def sentences_of(text: str) -> list[str]:
+    """A prompt in parts that the text tower can read: its sentences, or where those are very many, equal runs."""
+    sentences = [part for part in re.split(r"(?<=[.!?;])\s+|\n", text) if re.search(r"\w", part)]
+    parts = [line for sentence in sentences for line in textwrap.wrap(sentence, _SENTENCE_CHARACTERS)]
+    most = MAX_SENTENCES // 2
+    return parts if len(parts) <= most else textwrap.wrap(text, _SENTENCE_CHARACTERS + 30)[:most]
+
+
+def _valid(text: str | None) -> str:
+    return (text or "").encode(errors="replace").decode()
 
 
 def _bad_count(count: int) -> HeroframeError:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from heroframe.artwork.sink import Sink
 from heroframe.media.source import Source
 from heroframe.models import Models
 from heroframe.parallel import cores, in_parallel
@@ -10,7 +11,9 @@ from heroframe.progress import Progress, share_done
 from heroframe.stages.explain import explain
 from heroframe.stages.extract import extract
 from heroframe.stages.fuse import fuse
-from heroframe.stages.render import Sink, render
+from heroframe.stages.pins import with_pins
+from heroframe.stages.prime import prime
+from heroframe.stages.render import render
 from heroframe.stages.score import score
 from heroframe.stages.shortlist import shortlist
 from heroframe.stages.survey import survey
@@ -32,11 +35,13 @@ def run(source: Source, plan: Plan, models: Models, sink: Sink, progress: Progre
             progress(stage, share_done(stage, len(parts), total))
         return parts
 
+    plan = prime(source, plan, models)
     surveys = each("survey", lambda i, threads: survey(source, plan, i, models, threads), len(plan.chunks))
     shots = shortlist(plan, surveys)
     groups = each("extract", lambda i, threads: extract(source, plan, shots, i, models, threads), len(shots.groups))
     scored = score(shots, groups, models)
     ranking = fuse(plan, shots, scored, models)
     progress("render", share_done("render", 0, 1))
-    result = render(source, plan, shots, ranking, sink)
+    ranking = with_pins(source, plan, shots.look, ranking, models)
+    result = render(source, plan, shots, ranking, sink, (tile for part in surveys for tile in part.tiles))
     return explain(source, plan, shots, scored, result, models) if plan.explain else result

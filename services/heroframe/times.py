@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from heroframe.errors import HeroframeError, Reason
 from heroframe.v1.result_pb2 import TimeRange
 
+# Seconds, or text as on the command line.
+Time = float | str
 _NUMBER = r"(?:\d{1,9}(?:\.\d*)?|\.\d+)"
 _SECONDS = re.compile(rf"({_NUMBER})\s*(%|s)?")
 _CLOCK = re.compile(r"(?:(\d{1,3}):([0-5]?\d)|(\d{1,4})):([0-5]?\d(?:\.\d*)?)")
+TIMECODE = re.compile(r"(\d\d?)[:;](\d\d)[:;](\d\d)[:;](\d{2,3})")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ def parse_time(text: str, option: str) -> Moment:
         return Moment(share=float(match[1]) / 100)
     message = f"{option} is {text[:40]!r}; use seconds, HH:MM:SS or a percentage up to 100%"
     raise HeroframeError(Reason.INVALID_OPTION, message)
+
+
+def time_text(time: Time | None) -> str:
+    return "" if time is None else time if isinstance(time, str) else f"{time:.6f}"
 
 
 def parse_range(text: str, option: str) -> tuple[Moment, Moment]:

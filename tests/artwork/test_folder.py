@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 from heroframe.artwork.folder import new_folder
@@ -6,7 +8,7 @@ from heroframe.v1.result_pb2 import Frame, Image, Movie, Result
 
 def publish(parent, count, seconds=9, name="film.mp4"):
     with new_folder(parent) as folder:
-        frames = [Frame(images=[Image(uri=folder.write(f"{n}.jpg", b"x"))]) for n in range(count)]
+        frames = [Frame(images=[Image(uri=folder.write(f"{n}.jpg", io.BytesIO(b"x")))]) for n in range(count)]
         return folder.publish(Result(movie=Movie(name=name, duration_seconds=seconds), frames=frames))
 
 
@@ -34,5 +36,5 @@ def test_any_name_stays_inside_the_output(tmp_path, name):
 
 def test_a_failure_leaves_nothing(tmp_path):
     with pytest.raises(ZeroDivisionError), new_folder(tmp_path) as folder:
-        folder.write(folder.write("a.jpg", b"x"), 1 / 0)
+        folder.write(folder.write("a.jpg", io.BytesIO(b"x")), 1 / 0)
     assert not list(tmp_path.iterdir())

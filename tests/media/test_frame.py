@@ -3,8 +3,10 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.clips import reading
+from tests.tools import ffmpeg
 
 BT709, BT601, BT2020 = (0.2126, 0.0722), (0.299, 0.114), (0.2627, 0.0593)
 COLOUR = np.array([200, 80, 40])
@@ -88,3 +90,12 @@ def test_interlaced_frames_have_no_combing(tmp_path):
     planes[0][::2, :32] = planes[0][1::2, :48] = 235
     picture = write_planes(tmp_path / "a.mp4", planes, interlaced=True)
     assert np.abs(np.diff(picture[8:-8, 40, 1])).max() < 30
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_a_mirrored_movie_is_shown_as_ffmpeg_shows_it(tmp_path, degrees):
+    planes = flat([0, 0, 0], BT601, (128, 64))
+    planes[0][:16, :32] = 235
+    ours = write_planes(tmp_path / "a.mp4", planes, prepare=lambda s: s.set_display_rotation(degrees, hflip=True))
+    ffmpeg("-i", tmp_path / "a.mp4", "-frames:v", 1, tmp_path / "a.png")
+    assert np.abs(np.asarray(Image.open(tmp_path / "a.png")) - ours).mean() < 3

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from heroframe.media.timecodes import timecode_at
+from heroframe.errors import HeroframeError
+from heroframe.media.timecodes import time_named, timecode_at
 from heroframe.v1.result_pb2 import Movie
 
 NTSC = 30000 / 1001
@@ -22,3 +25,27 @@ NTSC = 30000 / 1001
 )
 def test_timecode_honours_drop_frame_and_the_start(rate, start, number, expected):
     assert timecode_at(Movie(frame_rate=rate, start_timecode=start), number / rate) == expected
+
+
+@given(
+    st.sampled_from([24000 / 1001, 24, 25, 30000 / 1001, 50, 60000 / 1001]),
+    st.sampled_from(["", "01:00:00:00", "09:59:58;10", "23:59:50:00"]),
+    st.integers(0, 100_000),
+)
+def test_a_timecode_names_the_frame_that_it_was_given_to(rate, start, number):
+    movie = Movie(frame_rate=rate, start_timecode=start, duration_seconds=5000)
+    assert int(time_named(movie, timecode_at(movie, number / rate), "at") * rate) == number
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("01:00:00:30", "no timecode"),
+        ("01:01:00;00", "no timecode"),
+        ("00:00:05;00", "01:00:00;00 to"),
+        ("100", "outside"),
+    ],
+)
+def test_a_time_that_names_no_frame_is_refused(text, cause):
+    with pytest.raises(HeroframeError, match=cause):
+        time_named(Movie(frame_rate=30000 / 1001, start_timecode="01:00:00;00", duration_seconds=100), text, "at")

@@ -1,6 +1,7 @@
 """A small client for the platform. It retries what is safe to retry, and waits through restarts."""
 
 import hashlib
+import io
 import os
 import time
 import uuid
@@ -11,9 +12,10 @@ from typing import Any, Self, TypedDict, TypeVar, Unpack
 import grpc
 
 from heroframe.artwork.folder import new_folder
+from heroframe.artwork.options import ArtworkChoices, artwork_of
 from heroframe.channels import CHANNEL_OPTIONS, CHUNK_BYTES, bearer
 from heroframe.errors import HeroframeError, Reason
-from heroframe.media.source import FileSource, printable
+from heroframe.media.source import MANIFEST_SUFFIXES, AnyPath, FileSource, printable
 from heroframe.options import Choices, pick_options
 from heroframe.progress import Progress, unwatched
 from heroframe.results import files_of, has_ended
@@ -23,7 +25,6 @@ from heroframe.v1.result_pb2 import Result
 from heroframe.v1.thumbnail_service_pb2_grpc import ThumbnailServiceStub
 
 Answer = TypeVar("Answer")
-AnyPath = str | os.PathLike[str]
 _DEADLINE_SECONDS = 60
 # A server that has never answered is more likely a wrong address than a restart.
 _FIRST_CONTACT_SECONDS = 5
@@ -82,6 +83,10 @@ class Client:
     def upload(self, movie: AnyPath, progress: Progress = unwatched, **submission: Unpack[Submission]) -> api.Job:
         """Start a job on a file of this machine."""
         source, request = FileSource(Path(movie)), _request(submission)
+        if source.path.suffix.lower() in MANIFEST_SUFFIXES:
+            raise HeroframeError(
+                Reason.INVALID_OPTION, "HLS and DASH cannot be uploaded; submit a URL, or a path under a media root"
+            )
         with source.open() as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             header = api.UploadHeader(job=request, name=source.name, size_bytes=file.tell(), sha256=checksum)
@@ -94,6 +99,29 @@ class Client:
                     progress("upload", file.tell() / max(header.size_bytes, 1))
 
         return _job_of(self._retrying(lambda: self._stub.UploadJob(parts(), metadata=self._metadata)))
+
+    def render(
+        self,
+        job_id: str,
+        *,
+        url: str = "",
+        request_id: str = "",
+        webhook: api.Webhook | None = None,
+        destination: api.Destination | None = None,
+        **artwork: Unpack[ArtworkChoices],
+    ) -> api.Job:
+        """Start a job that renders a finished one's picks again. `url` replaces a signed one that has expired."""
+        if unknown := artwork.keys() - ArtworkChoices.__annotations__.keys():
+            raise TypeError(f"unknown option {min(unknown)!r}")
+        request = api.RenderJobRequest(
+            id=job_id,
+            artwork=artwork_of(artwork),
+            url=url,
+            request_id=request_id or uuid.uuid4().hex,
+            webhook=webhook,
+            destination=destination,
+        )
+        return _job_of(self._call(self._stub.RenderJob, request))
 
     def movies(self, prefix: str) -> list[api.StoredMovie]:
         """The movies under `s3://bucket/prefix/`, as the platform sees them."""
@@ -151,8 +179,8 @@ class Client:
         """Wait for a job, and write the folder that a local run would: `output / result.folder`."""
         result = self.wait(job_id)
         with new_folder(Path(output)) as folder:
-            for file in files_of(result):
-                folder.write(file.uri, self.image(job_id, file.uri))
+            for uri in files_of(result):
+                folder.write(uri, io.BytesIO(self.image(job_id, uri)))
             folder.publish(result, taken)
         return result
 

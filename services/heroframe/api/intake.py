@@ -9,18 +9,20 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from heroframe.errors import HeroframeError, Reason
+from heroframe.jobs import steps
 from heroframe.jobs.bundles import Bundles
 from heroframe.jobs.grants import Grants, check_key, check_prefix, split_s3
-from heroframe.jobs.network import parse_url, redact
 from heroframe.jobs.queues import Waker
-from heroframe.jobs.records import Records
+from heroframe.jobs.records import Records, no_such_job
 from heroframe.jobs.settings import Settings
 from heroframe.jobs.store import Store
 from heroframe.jobs.webhooks import check_webhook
 from heroframe.options import check_options
+from heroframe.results import state_name
 from heroframe.runtime.bundle import MANIFEST, Bundle
 from heroframe.v1.records_pb2 import JobRecord, Pins
-from heroframe.v1.thumbnail_service_pb2 import Job, SubmitJobRequest, UploadHeader, UploadJobRequest
+from heroframe.v1.thumbnail_service_pb2 import Job, RenderJobRequest, SubmitJobRequest, UploadHeader, UploadJobRequest
+from heroframe.web.network import parse_url, redact
 
 log = logging.getLogger(__name__)
 _MOST_LABELS, _LONGEST_TEXT, _LARGEST_REQUEST = 32, 256, 64 << 10
@@ -58,6 +60,39 @@ class Intake:
         else:
             raise HeroframeError(Reason.INVALID_OPTION, "the request names no url and no path")
         return self._accept(self._draft(request, tenant, source, source))
+
+    def render(self, request: RenderJobRequest, named: JobRecord) -> JobRecord:
+        """A job that shares the analysis of `named`, or of the job that `named` shares it with."""
+
+        def keep(record: JobRecord, now: float) -> None:
+            if record.folder != (named.origin_folder or named.folder):
+                raise no_such_job()
+            steps.keep(record, now, self._records.rules)
+
+        if named.job.state != Job.STATE_SUCCEEDED:
+            message = f"the job is {state_name(named.job)}; only one that has succeeded can be rendered again"
+            raise HeroframeError(Reason.WRONG_STATE, message)
+        again, source = SubmitJobRequest(), self.fresh_source(named, request.url)
+        again.CopyFrom(named.request)
+        again.options.artwork.CopyFrom(request.artwork)
+        again.request_id = request.request_id
+        for field in ("webhook", "destination"):
+            again.ClearField(field)
+            if request.HasField(field):
+                getattr(again, field).CopyFrom(getattr(request, field))
+        draft = self._draft(again, named.tenant, source, f"render {named.job.id}", named.job.model_version)
+        origin, _ = self._records.update(named.job.origin_id or named.job.id, keep)
+        draft.job.origin_id, draft.origin_folder = origin.job.id, origin.folder
+        draft.pins.CopyFrom(named.pins)
+        if request.url:
+            steps.take_url(draft, request.url, source)
+        return self._accept(draft)
+
+    def fresh_source(self, record: JobRecord, url: str) -> str:
+        """How a job shows its source once it is given this URL, which may be empty."""
+        if url and not record.request.url:
+            raise HeroframeError(Reason.INVALID_OPTION, "only a job that was given a URL can be given a fresh one")
+        return self.check_url(url, record.tenant) if url else record.job.source
 
     def check_url(self, url: str, tenant: str) -> str:
         """The URL as a job shows it."""
@@ -118,7 +153,9 @@ class Intake:
         with suppress(HeroframeError):
             self._store.remove(folder)
 
-    def _draft(self, request: SubmitJobRequest, tenant: str, source: str, identity: str) -> JobRecord:
+    def _draft(
+        self, request: SubmitJobRequest, tenant: str, source: str, identity: str, version: str = ""
+    ) -> JobRecord:
         self._check(request, tenant)
         named = hashlib.sha256(f"{tenant}/{request.request_id}".encode()).hexdigest()[:32]
         job = Job(
@@ -128,7 +165,7 @@ class Intake:
             bulk=request.bulk,
             options=request.options,
             source=source,
-            model_version=self.bundle_version(request.bundle),
+            model_version=version or self.bundle_version(request.bundle),
         )
         same = SubmitJobRequest()
         same.CopyFrom(request)

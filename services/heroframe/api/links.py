@@ -20,7 +20,7 @@ from heroframe.v1.records_pb2 import JobRecord
 
 async def read_file(store: Store, record: JobRecord, uri: str) -> bytes:
     """Only what the result names can be read."""
-    if uri not in {file.uri for file in files_of(record.job.result)}:
+    if uri not in files_of(record.job.result):
         raise HeroframeError(Reason.NOT_FOUND, "the job's result has no such file")
     return await asyncio.to_thread(store.get, file_key(record, uri))
 
@@ -33,16 +33,17 @@ class Links:
         self._store = store
         self._key = b""
         self.app = web.Application()
-        self.app.router.add_get(r"/files/{job}/{expires:\d{1,12}}/{uri}", self._serve)
+        self.app.router.add_get(r"/files/{job}/{expires:\d{1,12}}/{signature}/{uri}", self._serve)
 
     async def urls(self, record: JobRecord) -> dict[str, str]:
         files = files_of(record.job.result)
         if not files:
             return {}
         expires = int(time.time() + self._lifetime_seconds)
-        # One signature covers the job's files, which their tenant may all read.
+        # One signature covers the job's files, which their tenant may all read. It is in the path, so that a
+        # WebVTT file or a playlist can name the sheets beside it.
         start, signature = f"{self._base_url}/files/{record.job.id}/{expires}", await self._sign(record, expires)
-        return {file.uri: f"{start}/{file.uri}?signature={signature}" for file in files}
+        return {uri: f"{start}/{signature}/{uri}" for uri in files}
 
     async def _sign(self, record: JobRecord, expires: int) -> str:
         if not self._key:  # It lives in Redis, so every gateway honours the others' URLs.
@@ -60,7 +61,7 @@ class Links:
             if (
                 not record
                 or left < 0
-                or not hmac.compare_digest(expected.encode(), request.query.get("signature", "").encode())
+                or not hmac.compare_digest(expected.encode(), request.match_info["signature"].encode())
             ):
                 raise web.HTTPForbidden(text="The link is not valid, or has expired.")
             data = await read_file(self._store, record, uri)

@@ -35,6 +35,11 @@ def address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
+def own_address(host: str, port: int) -> str:
+    """Where this machine reaches a server of its own that listens on `host`."""
+    return address("localhost" if host in ("0.0.0.0", "::") else host, port)
+
+
 def cannot_listen(host: str, port: int) -> HeroframeError:
     return HeroframeError(Reason.INVALID_SETTING, f"cannot listen on {address(host, port)}; is the port in use?")
 

@@ -7,15 +7,16 @@ from functools import cache
 
 import numpy as np
 
-from heroframe.arrays import Picture, pack, to_array, unpack
-from heroframe.errors import HeroframeError, Reason
+from heroframe.arrays import Picture, pack, to_array, to_tensor, unpack
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.jobs.bundles import Bundles
-from heroframe.limits import MAX_STILLS
+from heroframe.limits import MAX_PROMPT_CHARACTERS, MAX_SENTENCES, MAX_STILLS
 from heroframe.media.stills import read_still
 from heroframe.models import LocalModels, features_used, fuse_opinions, score_features
 from heroframe.parallel import cores
 from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.device import Device
+from heroframe.runtime.text import embed_text
 from heroframe.v1 import stage_services_pb2 as messages
 from heroframe.v1.stages_pb2 import Features, SystemScores
 
@@ -36,6 +37,12 @@ class FeatureService:
 
     async def GetDevice(self, request: messages.GetDeviceRequest, tenant: str) -> messages.GetDeviceResponse:
         return messages.GetDeviceResponse(device=self._device.name, precision=self._device.precision)
+
+    async def EmbedText(self, request: messages.EmbedTextRequest, tenant: str) -> messages.EmbedTextResponse:
+        if not 0 < len(request.sentences) <= MAX_SENTENCES or max(map(len, request.sentences)) > MAX_PROMPT_CHARACTERS:
+            raise invalid(f"send 1 to {MAX_SENTENCES} sentences, each of up to {MAX_PROMPT_CHARACTERS:,} characters")
+        vectors = await asyncio.to_thread(embed_text, tuple(request.sentences))
+        return messages.EmbedTextResponse(vectors=to_tensor(vectors))
 
     async def Describe(self, request: messages.DescribeRequest, tenant: str) -> messages.DescribeResponse:
         if len(request.images) > MAX_STILLS:

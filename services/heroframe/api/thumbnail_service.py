@@ -67,6 +67,10 @@ class ThumbnailService:
     async def UploadJob(self, parts: AsyncIterator[api.UploadJobRequest], tenant: str) -> Operation:
         return to_operation(await self.shown(await self.intake.upload(aiter(parts), tenant)))
 
+    async def RenderJob(self, request: api.RenderJobRequest, tenant: str) -> Operation:
+        named = await self.lookups.owned(request.id, tenant)
+        return to_operation(await self.shown(await asyncio.to_thread(self.intake.render, request, named)))
+
     async def GetJob(self, request: api.GetJobRequest, tenant: str) -> api.Job:
         return await self.shown(await self.lookups.owned(request.id, tenant))
 
@@ -92,10 +96,7 @@ class ThumbnailService:
         return api.ListJobsResponse(jobs=[record.job for record in found[:size]], next_page_token=token)
 
     async def RetryJob(self, request: api.RetryJobRequest, tenant: str) -> api.Job:
-        known = await self.lookups.owned(request.id, tenant)
-        if request.url and not known.request.url:
-            raise HeroframeError(Reason.INVALID_OPTION, "only a job that was given a URL can be given a fresh one")
-        shown = self.intake.check_url(request.url, tenant) if request.url else known.job.source
+        shown = self.intake.fresh_source(await self.lookups.owned(request.id, tenant), request.url)
 
         def retry(record: JobRecord, now: float) -> None:
             if record.job.state not in (api.Job.STATE_FAILED, api.Job.STATE_CANCELLED):
@@ -105,7 +106,7 @@ class ThumbnailService:
                 )
             self.records.check_backlog(tenant, record.job.bulk, self.max_backlog)
             if request.url:
-                record.request.url, record.job.source = request.url, shown
+                steps.take_url(record, request.url, shown)
             record.retries += 1
             steps.begin(record, now)
 

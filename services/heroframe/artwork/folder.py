@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path, PurePath
+from typing import IO
 
 from google.protobuf.json_format import ParseError
 
 from heroframe.artwork.report import report_html
 from heroframe.errors import HeroframeError, Reason
 from heroframe.results import files_of, from_json, to_json
-from heroframe.v1.result_pb2 import Result
+from heroframe.v1.result_pb2 import TASK_PINS, Result
 
 RESULT, REPORT = "result.json", "report.html"
 
@@ -23,22 +24,27 @@ class Folder:
     def __init__(self, staging: Path) -> None:
         self._staging = staging
 
-    def write(self, name: str, data: bytes) -> str:
-        (self._staging / PurePath(name).name).write_bytes(data)
+    def write(self, name: str, file: IO[bytes], *, numbered: bool = False) -> str:
+        file.seek(0)
+        with (self._staging / PurePath(name).name).open("wb") as copy:
+            shutil.copyfileobj(file, copy)
         return name
 
     def publish(self, result: Result, taken: Collection[str] = ()) -> Path:
         """Replace an earlier result for the same movie, or take a free name that is not in `taken`."""
         parent = self._staging.parent
-        stem = PurePath(result.movie.name).stem.strip(". ").encode()[:200].decode(errors="ignore") or "movie"
+        stem = PurePath(result.movie.name.replace("/", "-")).stem
+        stem = stem.strip(". ").encode()[:200].decode(errors="ignore") or "movie"
+        if result.task == TASK_PINS:  # It must not replace the movie's picks, or another named frame.
+            stem += f"-at-{result.frames[0].time_seconds:.3f}"
         for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
             target, earlier = parent / name, _result_in(parent / name)
             free = not target.is_symlink() and (not target.exists() or (target.is_dir() and not any(target.iterdir())))
             if name not in taken and (free or (earlier and earlier.movie == result.movie)):
                 break
         result.folder = name
-        self.write(REPORT, report_html(result).encode())
-        self.write(RESULT, to_json(result, indent=1).encode() + b"\n")
+        (self._staging / REPORT).write_bytes(report_html(result).encode())
+        (self._staging / RESULT).write_bytes(to_json(result, indent=1).encode() + b"\n")
         if earlier:
             self._replace(target, earlier)
         else:
@@ -50,7 +56,7 @@ class Folder:
         fresh = sorted(self._staging.iterdir(), key=lambda path: path.name == RESULT)
         for path in fresh:
             path.replace(target / path.name)
-        for name in {PurePath(file.uri).name for file in files_of(earlier)} - {path.name for path in fresh}:
+        for name in {PurePath(uri).name for uri in files_of(earlier)} - {path.name for path in fresh}:
             (target / name).unlink(missing_ok=True)
 
 

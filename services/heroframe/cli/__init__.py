@@ -8,7 +8,22 @@ from typing import Any
 
 import click
 
-from heroframe.cli import evaluate, fetch, fuse, grade, health, jobs, pick, score, serve, terminal, train
+from heroframe.cli import (
+    annotate,
+    doctor,
+    evaluate,
+    fetch,
+    frame,
+    fuse,
+    grade,
+    health,
+    jobs,
+    pick,
+    score,
+    serve,
+    terminal,
+    train,
+)
 from heroframe.errors import HeroframeError
 
 
@@ -20,7 +35,7 @@ class _Commands(click.Group):
             terminal.complain(error)
             ctx.exit(1)
         except ModuleNotFoundError as error:
-            if ctx.invoked_subcommand not in ("train", "evaluate", "fuse", "grade"):
+            if ctx.invoked_subcommand not in ("annotate", "train", "evaluate", "fuse", "grade"):
                 raise
             terminal.complain(f"this needs {error.name}: install heroframe[train]")
             ctx.exit(1)
@@ -35,7 +50,7 @@ def cli() -> None:
     """A movie in, ranked thumbnails out."""
 
 
-for module in (pick, score, serve, jobs, health, fetch, train, evaluate, fuse, grade):
+for module in (pick, frame, score, serve, jobs, health, fetch, doctor, annotate, train, evaluate, fuse, grade):
     cli.add_command(module.command)
 cli.add_command(pick.shots_command)
 

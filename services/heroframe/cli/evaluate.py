@@ -50,11 +50,10 @@ def command(
 
         learning.show(evaluate_run(subject, truth), as_json, output and output / "report.html")
         return
-    from heroframe.learning.cache import CachedModels, CachedNetworks
+    from heroframe.learning.cache import cached_models
     from heroframe.learning.evaluation import evaluate_bundle
     from heroframe.learning.examples import load_examples
     from heroframe.learning.labels import read_data
-    from heroframe.runtime.backbones import Backbones
     from heroframe.runtime.bundle import Bundle
     from heroframe.runtime.device import choose_device
 
@@ -63,5 +62,5 @@ def command(
         choose_device(device),
         load_examples(read_data(data or truth or subject, column=column, task=task, part=part)),
     )
-    evaluation = evaluate_bundle(examples, CachedModels(bundle, chosen, CachedNetworks(Backbones(chosen))))
+    evaluation = evaluate_bundle(examples, cached_models(bundle, chosen))
     learning.save_and_show(evaluation, output or Path("evaluation"), as_json, [data, truth], examples)

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 def command(precisions: tuple["Precision", ...], classes: bool) -> None:
     """Download and convert the networks now, for a machine that will be offline."""
     from heroframe.runtime.backbones import prepare
+    from heroframe.runtime.text import TEXT_DEVICE
 
     for name in ("dino", "siglip", *["imagenet"] * classes):
         for precision in precisions:
             click.echo(prepare(name, precision))
+    click.echo(prepare("siglip-text", TEXT_DEVICE.precision))

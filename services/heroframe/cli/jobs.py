@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -17,7 +16,7 @@ from heroframe.errors import HeroframeError, Reason
 
 if TYPE_CHECKING:
     from heroframe.api.client import Client
-    from heroframe.v1.thumbnail_service_pb2 import Job
+    from heroframe.v1.thumbnail_service_pb2 import Destination, Job, Webhook
 
 # The next source would fail in the same way.
 _FATAL = (Reason.SERVICE_UNAVAILABLE, Reason.UNAUTHENTICATED, Reason.BACKLOG_FULL)
@@ -58,6 +57,34 @@ _label_option = click.option(
 )
 
 
+def _destination(context: click.Context, _: click.Parameter, url: str | None) -> "Destination | None":
+    from heroframe.jobs.grants import split_s3
+    from heroframe.v1.thumbnail_service_pb2 import Destination
+
+    bucket, prefix = split_s3(url or "")
+    return Destination(bucket=bucket, prefix=prefix) if url else None
+
+
+def _webhook(context: click.Context, _: click.Parameter, url: str | None) -> "Webhook | None":
+    from heroframe.v1.thumbnail_service_pb2 import Webhook
+
+    return Webhook(url=url, secret=os.environ.get("HEROFRAME_WEBHOOK_SECRET", "")) if url else None
+
+
+_delivery_options = flags.together(
+    click.option(
+        "--destination", metavar="s3://BUCKET/PREFIX", callback=_destination, help="Put the files there for good."
+    ),
+    click.option(
+        "--webhook",
+        metavar="URL",
+        callback=_webhook,
+        help="Announce the end there, signed with HEROFRAME_WEBHOOK_SECRET.",
+    ),
+)
+_url_option = click.option("--url", default="", help="A fresh URL, if the signed one has expired.")
+
+
 @_subcommand("submit")
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @click.option(
@@ -74,14 +101,11 @@ _label_option = click.option(
 @_label_option
 @click.option("--request-id", default="", help="Names the submission, in place of its source and options.")
 @click.option("--bundle", default="", help="An installed bundle.")
-@click.option("--destination", metavar="s3://BUCKET/PREFIX", help="Put the files there for good.")
-@click.option("--webhook", metavar="URL", help="Announce the end there, signed with HEROFRAME_WEBHOOK_SECRET.")
+@_delivery_options
 def submit(
     client: "Client",
     sources: tuple[str, ...],
     listing: TextIO | None,
-    destination: str | None,
-    webhook: str | None,
     **submission: Any,
 ) -> None:
     """Start a job for each source, and print its id.
@@ -89,16 +113,8 @@ def submit(
     A source is a file to upload, a URL, an S3 prefix that ends in /, or a path under a media root.
     A second run on a prefix or a list adds no duplicates, and retries the jobs that failed.
     """
-    from heroframe.jobs.grants import split_s3
-    from heroframe.v1.thumbnail_service_pb2 import Destination, Webhook
-
     if not sources and not listing:
         raise click.UsageError("give a SOURCE or --list")
-    if destination:
-        bucket, prefix = split_s3(destination)
-        submission["destination"] = Destination(bucket=bucket, prefix=prefix)
-    if webhook:
-        submission["webhook"] = Webhook(url=webhook, secret=os.environ.get("HEROFRAME_WEBHOOK_SECRET", ""))
 
     def start(source: str, version: str | None) -> None:
         """A source with a version is from a list or a prefix, and must not be submitted twice."""
@@ -129,13 +145,15 @@ def submit(
 
 def _for_each(items: Iterable[str], act: Callable[[str], None]) -> None:
     """One bad item does not stop the others, but the command then ends with status 1."""
+    from heroframe.media.source import shown
+
     for item in items:
         try:
             act(item)
         except HeroframeError as error:
             if error.reason in _FATAL:
                 raise
-            terminal.complain(error, _public(item))
+            terminal.complain(error, shown(item))
             click.get_current_context().call_on_close(lambda: sys.exit(1))
 
 
@@ -151,8 +169,10 @@ def _request_id(source: str, version: str, upload: bool, submission: dict[str, A
     if upload:
         facts = Path(source).stat()
         source, version = str(Path(source).resolve()), f"{facts.st_size}-{facts.st_mtime_ns}"
+    # Options that are not set are left out, so that a release that adds one gives the same id.
+    given = {name: value for name, value in submission.items() if value}
     return hashlib.sha256(
-        json.dumps([_unsigned(source), version, submission], sort_keys=True, default=str).encode()
+        json.dumps([_unsigned(source), version, given], sort_keys=True, default=str).encode()
     ).hexdigest()
 
 
@@ -173,10 +193,6 @@ def _unsigned(source: str) -> str:
         "st=",
     )
     return "?".join([start, *(part for part in query.split("&") if not part.lower().startswith(signing))])
-
-
-def _public(source: str) -> str:
-    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", source) if source.startswith("http") else source
 
 
 @_subcommand("list")
@@ -211,10 +227,21 @@ def wait(client: "Client", job_id: str, output: Path | None, as_json: bool) -> N
 
 @_subcommand("retry")
 @click.argument("job_id", metavar="ID")
-@click.option("--url", default="", help="A fresh URL, if the signed one has expired.")
+@_url_option
 def retry(client: "Client", job_id: str, url: str) -> None:
     """Run a failed or cancelled job again."""
     _print(client.retry(job_id, url), as_json=False)
+
+
+@_subcommand("render")
+@click.argument("job_id", metavar="ID")
+@flags.artwork
+@_url_option
+@click.option("--request-id", default="", help="Makes a second run give the same job.")
+@_delivery_options
+def render(client: "Client", job_id: str, **given: Any) -> None:
+    """Render a finished job's picks again, without analysing the movie, and print the new job's id."""
+    click.echo(client.render(job_id, **given).id)
 
 
 @_subcommand("cancel")

@@ -1,7 +1,7 @@
 """`heroframe pick`, and `heroframe shots`, which differs only in what it ranks."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,19 +21,24 @@ Picker = Callable[[str, Progress, list[str]], "Result"]
 _FATAL = (Reason.DEVICE_UNAVAILABLE, Reason.MODEL_UNAVAILABLE, Reason.SERVICE_UNAVAILABLE, Reason.UNAUTHENTICATED)
 
 
+common = flags.together(
+    click.option(
+        "-o", "--output", type=flags.PATH, metavar="DIR", default="thumbnails", help="Each movie gets a folder here."
+    ),
+    flags.as_json,
+    flags.models,
+    click.option(
+        "--server",
+        metavar="HOST:PORT",
+        help=f"Work on a platform; --model then names an installed bundle. {flags.SERVER_HELP}",
+    ),
+)
+
+
 @click.command("pick")
 @click.argument("movies", metavar="MOVIE...", nargs=-1, required=True)
-@click.option(
-    "-o", "--output", type=flags.PATH, metavar="DIR", default="thumbnails", help="Each movie gets a folder here."
-)
 @flags.picking
-@flags.as_json
-@flags.models
-@click.option(
-    "--server",
-    metavar="HOST:PORT",
-    help=f"Upload to a platform; --model then names an installed bundle. {flags.SERVER_HELP}",
-)
+@common
 def command(
     movies: tuple[str, ...],
     output: Path,
@@ -43,25 +48,42 @@ def command(
     server: str | None,
     **choices: Any,
 ) -> None:
-    """Pick the best thumbnails of each movie."""
+    """Pick the best thumbnails of each movie: a file, a URL, an HLS or DASH manifest, or a folder of movies."""
+    from heroframe.finding import movies_in
+    from heroframe.media.source import shown
+
     if server and device != "auto":
         raise click.UsageError("with --server, the platform's operator chooses the device")
     pick = _remote(server, model or "", output, choices) if server else _local(device, model, output, choices)
     taken: list[str] = []
-    for movie in movies:
+    failed: list[str] = []
+
+    @contextmanager
+    def carrying_on(name: str) -> Iterator[None]:
+        failed.append(name)
         try:
-            with terminal.progress_bar(Path(movie).name) as progress:
-                result = pick(movie, progress, taken)
+            yield
+            failed.pop()
         except HeroframeError as error:
             if error.reason in _FATAL:
                 raise
-            terminal.complain(error, movie)
+            terminal.complain(error, shown(name))
+        except BrokenPipeError:
+            raise
         except Exception as error:  # A fault of ours on one movie must not stop the others.
-            terminal.complain(f"unexpected {type(error).__name__}: {error}", movie)
-        else:
-            taken.append(result.folder)
-            show(result, output, as_json)
-    raise SystemExit(int(len(taken) < len(movies)))
+            terminal.complain(f"unexpected {type(error).__name__}: {error}", shown(name))
+
+    for given in movies:
+        found: list[str] = []
+        with carrying_on(given):
+            found = [given] if "://" in given else list(map(str, movies_in(Path(given))))
+        for movie in found:
+            with carrying_on(movie):
+                with terminal.progress_bar(Path(shown(movie)).name) as progress:
+                    result = pick(movie, progress, taken)
+                taken.append(result.folder)
+                show(result, output, as_json)
+    raise SystemExit(int(bool(failed)))
 
 
 shots_command = click.Command(
@@ -74,11 +96,10 @@ shots_command = click.Command(
 
 def _local(device: "DeviceChoice", model: str | None, output: Path, choices: dict[str, Any]) -> Picker:
     from heroframe.local import load_models, pick_into
-    from heroframe.media.source import FileSource
     from heroframe.options import pick_options
 
     options, models = pick_options(**choices), load_models(device, model)
-    return lambda movie, progress, taken: pick_into(output, FileSource(Path(movie)), options, models, progress, taken)
+    return lambda movie, progress, taken: pick_into(output, movie, options, models, progress, taken)
 
 
 def _remote(server: str, bundle: str, output: Path, choices: dict[str, Any]) -> Picker:
@@ -87,7 +108,10 @@ def _remote(server: str, bundle: str, output: Path, choices: dict[str, Any]) -> 
     client = click.get_current_context().with_resource(Client(server))
 
     def pick(movie: str, progress: Progress, taken: list[str]) -> "Result":
-        job = client.upload(movie, progress, bundle=bundle, **choices)
+        if "://" in movie:
+            job = client.submit(movie, bundle=bundle, **choices)
+        else:
+            job = client.upload(movie, progress, bundle=bundle, **choices)
         try:
             client.wait(job.id, progress)
         except (KeyboardInterrupt, SystemExit):
@@ -109,6 +133,7 @@ def show(result: "Result", output: Path | None, as_json: bool) -> None:
         return
     click.echo(terminal.one_line(output / result.folder / "report.html" if output else result.movie.name))
     for frame in result.frames:
-        click.echo(
-            f"{frame.rank:4}  {frame.timecode}  {frame.score:.2f}  {frame.images[0].uri}  {', '.join(frame.reasons)}"
-        )
+        files, words = " ".join(image.uri for image in frame.images), ", ".join([*frame.reasons, *frame.flags])
+        click.echo(f"{frame.rank:4}  {frame.timecode}  {frame.score:.2f}  {files}  {words}")
+    if others := [uri for uri in (*(tiles.uri for tiles in result.trickplay), result.preview.uri) if uri]:
+        click.echo(f"      {' '.join(others)}")

@@ -8,6 +8,7 @@ from heroframe.arrays import Array, FeatureSet
 from heroframe.errors import HeroframeError, Reason
 from heroframe.features import (
     aesthetics,
+    character,
     colour,
     colour_moments,
     composition,
@@ -19,6 +20,7 @@ from heroframe.features import (
     hsv,
     lbp,
     naturalness,
+    portraits,
     saliency_moments,
     sharpness,
     shot,
@@ -37,6 +39,10 @@ DESCRIPTORS: dict[str, Callable[[View], Array]] = {
     "colour": colour.describe,
     "composition": composition.describe,
     "faces": faces.describe,
+    "portraits": portraits.describe,
+    "character": character.describe,
+    "saliency": composition.saliency_map,
+    "sensitive": embeddings.sensitive,
     "text": text.describe,
     "strokes": strokes.describe,
     "dino": embeddings.dino,

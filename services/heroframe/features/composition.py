@@ -1,5 +1,6 @@
 """Where a picture's subject is, and how well it stands out."""
 
+import cv2
 import numpy as np
 
 from heroframe.arrays import Array, unit
@@ -12,6 +13,11 @@ def saliency(view: View) -> Array:
     rim = np.concatenate([patches[0], patches[1:, 0], patches[1:, -1]])
     unlike: Array = 1 - np.sort(patches @ rim.T, axis=-1)[..., -3:].mean(axis=-1)
     return unlike
+
+
+def saliency_map(view: View) -> Array:
+    """The same on one grid for every picture."""
+    return cv2.resize(saliency(view), (16, 16))
 
 
 def describe(view: View) -> Array:

@@ -31,6 +31,11 @@ def concepts(view: View) -> Array:
     return view.bundle.probe("concepts", siglip(view)[None])[0]  # type: ignore[no-any-return]
 
 
+def sensitive(view: View) -> Array:
+    """The chance of each of `results.SENSITIVE`."""
+    return view.bundle.probe("sensitive", siglip(view)[None])[0]  # type: ignore[no-any-return]
+
+
 def glance(view: View) -> Array:
     """From the small network alone: the chance that the picture is usable, and its appeal if it is."""
     row = dino(view)[None]

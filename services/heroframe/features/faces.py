@@ -36,3 +36,8 @@ def describe(view: View) -> Array:
         face[:] = [weights.max(), *np.clip(box, 0, 1)]
         chance = chance * (weights == 0)
     return faces
+
+
+def by_prominence(faces: Array) -> Array:
+    """Rows that start as those of `describe` do, with the surest and largest first."""
+    return faces[np.argsort(-(faces[:, 0] ** 2) * (faces[:, 4] - faces[:, 2]), kind="stable")]

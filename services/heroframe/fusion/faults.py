@@ -2,25 +2,34 @@
 
 from heroframe.arrays import FeatureSet
 from heroframe.features.tone import Tone
-from heroframe.systems import text
+from heroframe.results import SENSITIVE
+from heroframe.systems import faces, text
 from heroframe.v1.stages_pb2 import Look
 
-FEATURES = ("tone", "sharpness", "text", "glance")
+FEATURES = ("tone", "sharpness", "text", "glance", "faces")
 _SOFT = 0.36
+_SENSITIVE_CHANCE = 0.6
 
 
 def faults(features: FeatureSet, look: Look, usable: float, *, fading: bool) -> list[str]:
     """`usable` is the best estimate at hand of the chance that the frame is usable."""
-    tone = Tone(*features["tone"])
-    # A watermark lowers `usable` on every frame, so there it is no witness.
-    doubted = usable < 0.9 and not look.HasField("text")
+    tone, marked = Tone(*features["tone"]), look.HasField("text")
+    # A watermark lowers `usable` on every frame, so there it is a poor witness.
+    doubted = usable < 0.9 and not marked
+    # A close-up is mostly skin and a blurred background, and so has little fine detail even when sharp.
+    smooth = 0.75 if faces.score(features["faces"], look) > 0.6 and usable > 0.6 else 1
     found = {
         "black": (tone.blank and tone.mean < 0.2) or tone.highlight < min(0.22 * look.highlight + 0.02, 0.16),
         "blown_out": tone.shadow > 0.8 or (tone.white_share > 0.5 and usable < 0.8),
         "fade": fading,
-        "blurred": features["sharpness"][1] < min(0.6 * look.sharpness, _SOFT),
+        "blurred": features["sharpness"][1] < min(0.6 * look.sharpness, _SOFT) * smooth,
         # Whiskers and glints pass for faint text, so a doubtful sighting needs a second witness.
         "text": text.score(features["text"], look) < (0.35 if doubted else 0.12),
-        "unusable": tone.blank or usable < 0.3,
+        "unusable": tone.blank or usable < (0.15 if marked else 0.3),
     }
     return [name for name, present in found.items() if present]
+
+
+def sensitive(features: FeatureSet) -> list[str]:
+    chances = features.get("sensitive", ())
+    return [name for name, chance in zip(SENSITIVE, chances, strict=False) if chance > _SENSITIVE_CHANCE]

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from heroframe.errors import HeroframeError
 from heroframe.jobs import indexes, steps
 from heroframe.jobs.attempts import attempt_next
-from heroframe.jobs.network import Networks
 from heroframe.jobs.queues import Waker
 from heroframe.jobs.records import NOT_OURS, Records, redis_errors
 from heroframe.jobs.store import Store
 from heroframe.jobs.webhooks import notify
 from heroframe.results import has_ended
+from heroframe.web.network import Networks
 
 log = logging.getLogger(__name__)
 _PASS_SECONDS = 0.5

@@ -80,7 +80,10 @@ class Records:
                 return existing
             now = _seconds(pipe.time())
             self.check_backlog(record.tenant, record.job.bulk, max_backlog)
-            if record.pins.copy_key and (pipe.zscore(indexes.LITTER, record.folder) or 0) < now + 1:
+            if (
+                record.pins.copy_key.startswith(record.folder)
+                and (pipe.zscore(indexes.LITTER, record.folder) or 0) < now + 1
+            ):
                 raise HeroframeError(Reason.STORE_UNAVAILABLE, "the upload stalled and was cleared away; send it again")
             record.format_version, record.sequence = steps.FORMAT_VERSION, pipe.incr(indexes.SEQUENCE)
             record.job.create_time.FromMicroseconds(round(now * 1e6))

@@ -6,7 +6,7 @@ from typing import Any
 
 import grpc
 
-from heroframe.arrays import FeatureSet, Picture, pack, to_tensor, unpack
+from heroframe.arrays import Array, FeatureSet, Picture, pack, to_array, to_tensor, unpack
 from heroframe.channels import CHANNEL_OPTIONS, bearer
 from heroframe.jobs.settings import Settings
 from heroframe.models import Opinions
@@ -59,6 +59,11 @@ class RemoteModels:
             )
             described += map(unpack, self.servers.call(self.servers.features.Describe, request).features)
         return described
+
+    def embed(self, sentences: Sequence[str]) -> Array:
+        self.alive()
+        request = messages.EmbedTextRequest(sentences=sentences)
+        return to_array(self.servers.call(self.servers.features.EmbedText, request).vectors)
 
     def score(self, described: Sequence[FeatureSet], look: Look) -> list[Opinions]:
         request = messages.ScoreRequest(features=map(pack, described), look=look, model_version=self.bundle.version)

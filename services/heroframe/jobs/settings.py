@@ -25,6 +25,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from heroframe.errors import HeroframeError, Reason
+from heroframe.limits import MAX_DOWNLOAD_BYTES
 
 PREFIX = "HEROFRAME_"
 DEFAULT_TENANT = "default"
@@ -101,7 +102,7 @@ class Settings(BaseSettings):
     drain_seconds: PositiveFloat = 20
     max_attempts: PositiveInt = 5
     max_backlog: PositiveInt = 100_000
-    max_upload_bytes: PositiveInt = 8 << 40
+    max_upload_bytes: PositiveInt = MAX_DOWNLOAD_BYTES
     max_requests_per_second: PositiveInt = 5000
 
     @field_validator("redis_url")

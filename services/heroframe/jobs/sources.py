@@ -2,25 +2,29 @@
 
 import io
 import os
+import posixpath
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
-import httpx
 from obstore.store import S3Store
 
-from heroframe.jobs.grants import Grants, split_s3
-from heroframe.jobs.http_source import HttpMovie, source_changed
-from heroframe.jobs.ranged import RangedFile
+from heroframe.errors import HeroframeError, Reason
+from heroframe.jobs.grants import Grants, check_key, split_s3
 from heroframe.jobs.settings import Settings
 from heroframe.jobs.store import Store, source_errors
-from heroframe.media.source import Source
+from heroframe.media.ranged import RangedFile
+from heroframe.media.source import MANIFEST_SUFFIXES, Source, is_web, name_of, path_named
 from heroframe.v1.records_pb2 import JobRecord, Pins
+from heroframe.web.http_file import HttpFile, Version, source_changed
+from heroframe.web.session import Session, WebSource
 
 Opener = Callable[[], Any]
+# Of a segment whose server sends no ranges. It waits in a temporary folder, which may be in memory.
+_LARGEST_COPY = 256 << 20
 
 
 class _Watched(io.RawIOBase):
@@ -45,10 +49,14 @@ class _Watched(io.RawIOBase):
 class _JobSource:
     name: str
     opener: Opener
+    neighbour: Callable[[str], Source]
     alive: Callable[[], None]
 
     def open(self) -> Any:
         return _Watched(self.opener(), self.alive)
+
+    def beside(self, reference: str) -> Source:
+        return self.neighbour(reference)
 
 
 @dataclass(frozen=True)
@@ -60,26 +68,51 @@ class Sources:
     @contextmanager
     def open(self, record: JobRecord, pins: Pins, folder: str, alive: Callable[[], None]) -> Iterator[Source]:
         """Empty `pins` are filled in; full ones are enforced, so that every step reads the same bytes."""
-        request, name = record.request, PurePosixPath(record.job.source).name
-        if request.url.startswith("s3://"):
-            bucket, key = split_s3(request.url)
-            errors = partial(source_errors, bucket)
-            yield _JobSource(name, _in_bucket(self.grants.bucket(record.tenant, bucket), key, pins, errors), alive)
-        elif request.url:
-            url = httpx.URL(request.url)
-            with closing(
-                HttpMovie(url, self.settings.allow_networks, self.settings.source_timeout_seconds, alive)
-            ) as movie:
-                yield _JobSource(PurePosixPath(url.path).name or url.host, self._behind_url(movie, pins, folder), alive)
-        elif request.path:
-            yield _JobSource(name, partial(self._under_root, record, pins), alive)
-        else:
-            yield _JobSource(name, partial(self._own_copy, pins), alive)
+        request, settings = record.request, self.settings
+        with ExitStack() as stack:
+            web = cache(
+                lambda: stack.enter_context(
+                    Session(settings.allow_networks, settings.source_timeout_seconds, _LARGEST_COPY, alive)
+                )
+            )
 
-    def _behind_url(self, movie: HttpMovie, pins: Pins, folder: str) -> Opener:
+            def on_web(found: WebSource, opener: Opener | None = None) -> Source:
+                return _JobSource(found.name, opener or found.open, lambda name: on_web(found.beside(name)), alive)
+
+            def stored(path: str, opener: Opener, other: Callable[[str], Source]) -> Source:
+                def neighbour(name: str) -> Source:
+                    if is_web(name):
+                        return on_web(web().source(name))
+                    return other(posixpath.normpath(posixpath.join(posixpath.dirname(path), path_named(name))))
+
+                return _JobSource(name_of(PurePosixPath(path)), opener, neighbour, alive)
+
+            def in_bucket(bucket: str, key: str, pins: Pins) -> Source:
+                check_key(key)
+                opener = partial(_in_bucket, self.grants.bucket(record.tenant, bucket), key, pins, bucket)
+                return stored(key, opener, lambda other: in_bucket(bucket, other.lstrip("/"), Pins()))
+
+            def under_root(path: str, pins: Pins) -> Source:
+                self.grants.media_path(record.tenant, path)
+                opener = partial(self._under_root, record.tenant, path, pins)
+                return stored(path, opener, lambda other: under_root(other, Pins()))
+
+            if request.url.startswith("s3://"):
+                yield in_bucket(*split_s3(request.url), pins)
+            elif request.url:
+                found = web().source(request.url)
+                # A server may make a manifest afresh for each request.
+                pinned = PurePosixPath(found.name).suffix.lower() not in MANIFEST_SUFFIXES
+                yield on_web(found, self._behind_url(web().file(found.url), pins, folder) if pinned else None)
+            elif request.path:
+                yield under_root(request.path, pins)
+            else:
+                yield _JobSource(PurePosixPath(record.job.source).name, partial(self._own_copy, pins), _alone, alive)
+
+    def _behind_url(self, movie: HttpFile, pins: Pins, folder: str) -> Opener:
         if not pins.size_bytes and not pins.copy_key:
-            if found := movie.pins():
-                pins.MergeFrom(found)
+            if found := movie.version():
+                pins.size_bytes, pins.source_version = found
             else:  # Without ranges every step would read it from the start, so it is fetched once.
 
                 def counted() -> Iterator[bytes]:
@@ -91,7 +124,7 @@ class Sources:
                 self.store.put(pins.copy_key, counted())
         if pins.copy_key:
             return partial(self._own_copy, pins)
-        return lambda: RangedFile(partial(movie.fetch, pins), pins.size_bytes)
+        return lambda: RangedFile(partial(movie.fetch, Version(pins.size_bytes, pins.source_version)), pins.size_bytes)
 
     def _own_copy(self, pins: Pins) -> Any:
         def fetch(start: int, length: int) -> bytes:
@@ -103,8 +136,8 @@ class Sources:
                 (self.store.root / pins.copy_key).open("rb") if self.store.root else RangedFile(fetch, pins.size_bytes)
             )
 
-    def _under_root(self, record: JobRecord, pins: Pins) -> BinaryIO:
-        file = self.grants.open_media(record.tenant, record.request.path)
+    def _under_root(self, tenant: str, path: str, pins: Pins) -> BinaryIO:
+        file = self.grants.open_media(tenant, path)
         facts = os.fstat(file.fileno())
         version = f"{facts.st_size}-{int(facts.st_mtime)}"
         pins.source_version = pins.source_version or version
@@ -114,17 +147,21 @@ class Sources:
         return file
 
 
-def _in_bucket(bucket: S3Store, key: str, pins: Pins, errors: Callable[[], Any]) -> Opener:
+def _alone(reference: str) -> Source:
+    raise HeroframeError(Reason.SOURCE_DENIED, "an upload is one file; submit HLS and DASH by URL or by path")
+
+
+def _in_bucket(bucket: S3Store, key: str, pins: Pins, name: str) -> RangedFile:
     if not pins.size_bytes:
-        with errors():
+        with source_errors(name):
             facts = bucket.head(key)
         pins.size_bytes, pins.source_version = facts["size"], facts["e_tag"] or ""
 
     def fetch(start: int, length: int) -> bytes:
-        with errors():
+        with source_errors(name):
             answer = bucket.get(key, options={"range": (start, start + length)})
             if (answer.meta["e_tag"] or "") != pins.source_version:
                 raise source_changed()
             return answer.bytes().to_bytes()
 
-    return lambda: RangedFile(fetch, pins.size_bytes)
+    return RangedFile(fetch, pins.size_bytes)

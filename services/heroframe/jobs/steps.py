@@ -9,7 +9,7 @@ from heroframe.v1.records_pb2 import JobRecord, Pins, Step
 from heroframe.v1.result_pb2 import Result
 from heroframe.v1.thumbnail_service_pb2 import Job, JobError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NOTIFY = "notify"
 ROLE_STAGES = {
     "extractor": ("plan", "survey", "extract", "render"),
@@ -57,7 +57,14 @@ def begin(record: JobRecord, now: float) -> None:
     job.state = Job.STATE_QUEUED
     record.priority = now + (_BULK_PRIORITY if job.bulk else 0)
     record.steps.clear()
-    _open_stage(record, STAGES[0], 1, now)
+    _open_stage(record, STAGES[-1 if job.origin_id else 0], 1, now)
+
+
+def take_url(record: JobRecord, url: str, shown: str) -> None:
+    """Read the movie from a fresh URL from now on, unless the platform has its own copy."""
+    record.request.url, record.job.source = url, shown
+    if not record.pins.copy_key:
+        record.pins.size_bytes, record.pins.source_version = 0, ""
 
 
 def claim(record: JobRecord, name: str, token: str, now: float, rules: Rules) -> bool:
@@ -154,6 +161,11 @@ def next_deadline(record: JobRecord) -> float | None:
     return min([*times, expiry(record)] if has_ended(record.job) else times, default=None)
 
 
+def keep(record: JobRecord, now: float, rules: Rules) -> None:
+    """Start an ended job's time afresh."""
+    record.job.expire_time.FromMicroseconds(round((now + rules.result_seconds) * 1e6))
+
+
 def expiry(record: JobRecord) -> float:
     return record.job.expire_time.ToMicroseconds() / 1e6
 
@@ -178,7 +190,7 @@ def _end(record: JobRecord, state: "Job.State.ValueType", now: float, rules: Rul
     job = record.job
     job.state = state
     job.end_time.FromMicroseconds(round(now * 1e6))
-    job.expire_time.FromMicroseconds(round((now + rules.result_seconds) * 1e6))
+    keep(record, now, rules)
     for name in [name for name, step in record.steps.items() if step.state != Step.STATE_DONE]:
         del record.steps[name]
     if record.request.webhook.url:

@@ -1,6 +1,5 @@
 """Object stores: the platform's own, and the buckets that tenants name."""
 
-import mimetypes
 import os
 import re
 import shutil
@@ -20,6 +19,16 @@ from heroframe.v1.records_pb2 import JobRecord
 
 _PART_BYTES = 8 << 20
 _MOST_PARTS = 9000
+# Not the machine's own table, which differs from image to image and lacks several of these.
+_CONTENT_TYPES = {
+    **{kind: f"image/{kind}" for kind in ("webp", "avif", "png")},
+    "jpg": "image/jpeg",
+    "json": "application/json",
+    "m3u8": "application/vnd.apple.mpegurl",
+    "mp4": "video/mp4",
+    "mpd": "application/dash+xml",
+    "vtt": "text/vtt",
+}
 
 
 def open_bucket(name: str, bucket: Bucket, prefix: str = "") -> S3Store:
@@ -61,7 +70,7 @@ def source_errors(bucket: str) -> AbstractContextManager[None]:
 
 
 def content_type(name: str) -> str:
-    return mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return _CONTENT_TYPES.get(name.rpartition(".")[2], "application/octet-stream")
 
 
 def attempt_folder(record: JobRecord, step: str) -> str:

@@ -8,11 +8,11 @@ import httpx
 from standardwebhooks import Webhook as Signer
 
 from heroframe.errors import HeroframeError, Reason
-from heroframe.jobs.network import Networks, guarded_client, parse_url
 from heroframe.jobs.steps import Outcome
 from heroframe.results import state_name, to_json
 from heroframe.v1.records_pb2 import JobRecord
 from heroframe.v1.thumbnail_service_pb2 import Webhook
+from heroframe.web.network import Networks, guarded_client, parse_url
 
 _TIMEOUT_SECONDS = 15
 

@@ -32,7 +32,7 @@ def _step_taker() -> Callable[[str], None]:
 
     records, store = Records(settings), Store(settings)
     tools, waker = (
-        (Sources(settings, store, Grants(settings)), Bundles(store), StageServers(settings)),
+        (records, Sources(settings, store, Grants(settings)), Bundles(store), StageServers(settings)),
         Waker(app, records),
     )
 

@@ -12,6 +12,8 @@ import numpy as np
 from heroframe.arrays import Array, FeatureSet, Picture, load_array
 from heroframe.models import LocalModels
 from heroframe.runtime.backbones import CHECKPOINTS, Backbones, cache_folder
+from heroframe.runtime.bundle import Bundle
+from heroframe.runtime.device import CPU, Device
 
 _SLOW = {"aesthetics", "gist", "hog", "lbp", "naturalness", "sift"}
 _RELEASE = version("heroframe")
@@ -52,3 +54,7 @@ class CachedModels(LocalModels):
 
     def _fresh(self, picture: Picture, name: str) -> Array:
         return super().describe([picture], [name])[0][name]
+
+
+def cached_models(bundle: Bundle, device: Device = CPU) -> CachedModels:
+    return CachedModels(bundle, device, CachedNetworks(Backbones(device)))

@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 
 from heroframe.arrays import Picture
-from heroframe.artwork.encoding import encode_jpeg
+from heroframe.artwork.encoding import encode
 from heroframe.learning.comparison import BEST_SINGLE, RANDOM, Comparison
 
 _TITLES = {"map": "mAP", "map_at_10": "mAP@10", "ndcg": "NDCG", "spearman": "Spearman"}
@@ -62,7 +62,7 @@ def save_page(comparison: Comparison, path: Path, pictures: Mapping[str, Picture
 
     def shown(mistake: dict[str, Any]) -> tuple[str, str]:
         picture = pictures.get(mistake["place"])
-        small = b"" if picture is None else encode_jpeg(picture)
+        small = b"" if picture is None else encode(picture, "jpeg", 85)
         return _caption(mistake), base64.b64encode(small).decode()
 
     template = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True).get_template(

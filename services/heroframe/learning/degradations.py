@@ -76,6 +76,13 @@ def watermark(picture: Picture, other: Picture, random: Generator) -> Changed:
     return hand.result()
 
 
+def caption(picture: Picture, other: Picture, random: Generator) -> Changed:
+    """The thin line of production data that a screener carries."""
+    hand, place = Letterer(picture, random), (random.choice([0.25, 0.5, 0.75]), random.choice([0.08, 0.88]))
+    hand.write_data(place, random.uniform(0.04, 0.09), (*_WHITE, int(random.integers(140, 256))))
+    return hand.result()
+
+
 def _blur(least: float, most: float) -> Change:
     def change(picture: Picture, other: Picture, random: Generator) -> Changed:
         radius = random.uniform(least, most) * max(picture.shape) / 512

@@ -18,7 +18,7 @@ from heroframe.learning.run_evaluation import note_missing
 from heroframe.learning.runs import as_truth, read_run, read_truth
 from heroframe.learning.table import Table
 from heroframe.learning.textfiles import Problems
-from heroframe.models import Models, features_used, fuse_opinions, score_features
+from heroframe.models import Models, features_used
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,8 @@ def compare_fusers(
 def evaluate_bundle(examples: Sequence[Example], models: Models) -> Evaluation:
     bundle, truth = models.bundle, truth_of([example.label for example in examples])
     table = Table.of(examples, features_used(bundle), models)
-    opinions = [score_features(bundle, row, look) for row, look in zip(table.features, table.looks(), strict=True)]
-    systems = {
-        name: np.array([row[name] for row in opinions]) for name in opinions[0] if all(name in row for row in opinions)
-    }
-    fused, matrix = np.array([fuse_opinions(bundle, row) for row in opinions]), np.column_stack(list(systems.values()))
+    systems, fused = table.scores(bundle)
+    matrix = np.column_stack(list(systems.values()))
     rankings = systems | {BEST_SINGLE: matrix[:, best_first(matrix, truth.targets, truth.groups)[0]], "fusion": fused}
     protocol = f"{bundle.version} on every item; the best single system is chosen with hindsight"
     return Evaluation(

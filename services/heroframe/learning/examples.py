@@ -10,7 +10,7 @@ import numpy as np
 
 from heroframe.arrays import Array, Picture
 from heroframe.errors import HeroframeError, Reason
-from heroframe.learning.degradations import degrade
+from heroframe.learning.degradations import caption, degrade
 from heroframe.learning.labels import Label
 from heroframe.learning.metrics import as_targets
 from heroframe.media import bars
@@ -21,6 +21,8 @@ from heroframe.media.source import FileSource
 from heroframe.media.stills import SUFFIXES, read_still
 from heroframe.parallel import in_parallel
 from heroframe.times import span
+
+_CAPTION_EVERY = 6
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,10 @@ def clip_of(label: Label) -> Clip:
 
 
 def degraded_copies(examples: Sequence[Example]) -> list[Example]:
-    """One spoiled copy of each usable example. Each depends on its own row alone, so the cache keeps working."""
+    """One spoiled copy of each usable example, and a few with a caption that does no harm.
+
+    Each depends on its own row alone, so the cache keeps working.
+    """
     usable = [example for example in examples if example.target > 0]
 
     def spoil(example: Example) -> Example:
@@ -92,4 +97,10 @@ def degraded_copies(examples: Sequence[Example]) -> list[Example]:
         )
         return replace(example, picture=picture, target=target, degradation=name, text_mask=mask)
 
-    return [spoil(example) for example in usable]
+    def captioned(example: Example) -> Example:
+        picture, mask = caption(
+            example.picture, example.picture, np.random.default_rng(crc32(example.label.item.encode()))
+        )
+        return replace(example, picture=picture, degradation="caption", text_mask=mask)
+
+    return [*map(spoil, usable), *map(captioned, usable[::_CAPTION_EVERY])]

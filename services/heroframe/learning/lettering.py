@@ -11,6 +11,13 @@ from heroframe.arrays import Array, Picture
 from heroframe.errors import HeroframeError, Reason
 
 _LATIN = "eeeettaaooiinnsshhrrdlcumwfgypbvk"
+_DATA = (
+    "{:02}:{:02}:{:02}:{:02}",
+    "TCR 01:{:02}:{:02}:{:02}",
+    "REEL {} SC{:03} v{}",
+    "{}fps {}00x{}0",
+    "COPY {}{}-{}{}",
+)
 # Fontconfig's language, a range of its letters, and how often it is drawn.
 _SCRIPTS = {
     "en": (_LATIN, 12),
@@ -62,10 +69,26 @@ class Letterer:
         boxed: bool = False,
     ) -> None:
         """One line. `centre` and `height` are shares of the picture."""
-        width, tall = self._image.size
         alphabet = list(_SCRIPTS[self._language][0])
         words = ["".join(self._random.choice(alphabet, self._random.integers(2, 9))) for _ in range(letters)]
-        line = self._case(" ".join(words)[:letters].strip())
+        self._draw(self._case(" ".join(words)[:letters].strip()), centre, height, colour, outlined, boxed)
+
+    def write_data(self, centre: tuple[float, float], height: float, colour: tuple[int, ...]) -> None:
+        """A timecode, a reel's number or the like."""
+        self._font = str(self._random.choice(_fonts("en")))
+        form = str(self._random.choice(_DATA))
+        self._draw(form.format(*self._random.integers(0, 60, 4)), centre, height, colour, False, False)
+
+    def _draw(
+        self,
+        line: str,
+        centre: tuple[float, float],
+        height: float,
+        colour: tuple[int, ...],
+        outlined: bool,
+        boxed: bool,
+    ) -> None:
+        width, tall = self._image.size
         font = ImageFont.truetype(self._font, max(round(height * tall), 7))
         while len(line) > 2 and font.getlength(line) > 0.92 * width:
             line = line[:-1]

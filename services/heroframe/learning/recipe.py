@@ -4,7 +4,15 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from heroframe.errors import HeroframeError, Reason
 from heroframe.features import DESCRIPTORS
@@ -38,6 +46,8 @@ class SystemRecipe(BaseModel):
     # Learn only from how items differ from their own movie's mean.
     within_movies: bool = False
     praise: str | None = None
+    # Its weight before any is learnt, for a fuser that starts from votes.
+    vote: NonNegativeFloat = 1
     # Learn "is the target at least this?" in place of the target.
     at_least: float | None = None
     # Learn only from rows whose target is above zero.

@@ -11,8 +11,9 @@ from heroframe.arrays import Array, FeatureSet
 from heroframe.features.tone import Tone
 from heroframe.learning.examples import Example, clip_of
 from heroframe.learning.metrics import queries_of
-from heroframe.models import Models, describe_shot
+from heroframe.models import Models, describe_shot, fuse_opinions, score_features
 from heroframe.parallel import in_parallel
+from heroframe.runtime.bundle import Bundle
 from heroframe.systems import side_by_side
 from heroframe.systems.look import LOOK_FEATURES, look_of
 from heroframe.v1.stages_pb2 import Look
@@ -47,6 +48,13 @@ class Table:
     @property
     def groups(self) -> Array:
         return np.array([example.label.group for example in self.examples])
+
+    def scores(self, bundle: Bundle) -> tuple[dict[str, Array], Array]:
+        """What each system says, if it can speak of every row; and the fused scores."""
+        opinions = [score_features(bundle, row, look) for row, look in zip(self.features, self.looks(), strict=True)]
+        names = [name for name in opinions[0] if all(name in row for row in opinions)]
+        systems = {name: np.array([row[name] for row in opinions]) for name in names}
+        return systems, np.array([fuse_opinions(bundle, row) for row in opinions])
 
     def looks(self) -> list[Look]:
         """Of the movie file that a row is a moment of, or else of its group. Empty for stills that form no movies."""

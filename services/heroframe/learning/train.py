@@ -92,7 +92,10 @@ def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: 
     forgotten = np.outer(
         np.random.default_rng(0).random(len(matrix)) < 0.5, [needs_movie(system) for system in systems]
     )
-    fuser = fitted(FUSERS[recipe.fuser](), np.where(forgotten, WITHOUT_MOVIE, matrix), table.targets, table.groups)
+    fuser = FUSERS[recipe.fuser]()
+    if "votes" in fuser.get_params():
+        fuser.set_params(votes=[spec.vote for spec in recipe.systems.values()])
+    fuser = fitted(fuser, np.where(forgotten, WITHOUT_MOVIE, matrix), table.targets, table.groups)
     head = Head("fuser.onnx", list(recipe.systems), *calibrate(raw_scores(fuser, matrix), table.targets))
     files[head.file] = export(fuser, matrix)
     manifest = replace(base.manifest, name=name, systems=systems, probes=probes, fuser=head)

@@ -1,7 +1,6 @@
 """Descriptors that need a vocabulary in the bundle: SIFT's visual words, and the concepts."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
@@ -11,9 +10,9 @@ from heroframe.arrays import Array
 from heroframe.features import sift
 from heroframe.features.view import Networks, View
 from heroframe.learning.examples import Example
-from heroframe.runtime.bundle import Bundle, Head
+from heroframe.runtime.bundle import Bundle
 from heroframe.runtime.graph import Graph
-from heroframe.runtime.text import embed_text
+from heroframe.runtime.text import TextTower
 
 _SIFT_PICTURES = 120
 
@@ -27,14 +26,11 @@ def with_vocabularies(base: Bundle, names: Collection[str], examples: Sequence[E
         words = MiniBatchKMeans(sift.WORDS, n_init=1, max_iter=10, random_state=0).fit(points).cluster_centers_
         made["sift"] = _products(words, -(words**2).sum(axis=1) / 2)  # The largest is the nearest word.
     if "concepts" in used:
-        concepts = embed_text(
+        concepts = TextTower().embed(
             [f"a photo of {line}" for line in files(__package__).joinpath("concepts.txt").read_text().splitlines()]
         )
         made["concepts"] = _products(concepts, np.zeros(len(concepts)))
-    probes = base.manifest.probes | {name: Head(f"probe-{name}.onnx") for name in made}
-    return Bundle(
-        replace(base.manifest, probes=probes), base.files | {probes[name].file: data for name, data in made.items()}
-    )
+    return base.with_probes(made)
 
 
 def _products(vectors: Array, bias: Array) -> bytes:

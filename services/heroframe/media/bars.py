@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from heroframe.arrays import Array, Picture
+from heroframe.media.frame import brightness
 from heroframe.v1.stages_pb2 import Bars
 
 _BLACK = 14
@@ -46,8 +47,8 @@ def agree(measured: Sequence[Bars]) -> list[Bars]:
 def bars_of(picture: Picture, shapes: Sequence[Bars]) -> Bars:
     """The deepest of the movie's shapes whose bars are black in this picture."""
     found = Bars()
-    green = picture[..., 1]
-    for (near, far), lines in zip(_AXES, (green, green.T), strict=True):
+    level = brightness(picture)
+    for (near, far), lines in zip(_AXES, (level, level.T), strict=True):
         for shape in sorted(shapes, key=lambda s: getattr(s, near) + getattr(s, far)):
             depths = getattr(shape, near), getattr(shape, far)
             sides = [

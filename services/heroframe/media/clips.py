@@ -9,7 +9,7 @@ import numpy as np
 
 from heroframe.arrays import Array, Picture
 from heroframe.media import bars
-from heroframe.media.container import open_container
+from heroframe.media.opening import open_container
 from heroframe.media.reader import Reader
 from heroframe.media.shots import Glimpse
 from heroframe.media.source import Source

@@ -13,6 +13,9 @@ _BT709, _BT601, _BT2020 = 1, 5, 9
 # The matrix tags that the scaler knows, and its number for each.
 _MATRICES = {1: _BT709, 4: 4, 5: _BT601, 6: _BT601, 7: 7, 9: _BT2020, 10: _BT2020}
 _BT2020_TO_709 = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
+_P3_TO_709 = np.array([[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]])
+# By the tag for primaries. HDR without one is BT.2020.
+_TO_709 = {1: np.eye(3), 11: _P3_TO_709, 12: _P3_TO_709}
 _WHITE_NITS = 203
 # Light below this share of white is kept as it is; the rest is rolled off.
 _KNEE = 0.5
@@ -40,9 +43,9 @@ def drop_reserved_tags(frame: VideoFrame) -> None:
         frame.colorspace = _UNSPECIFIED
 
 
-def tone_map(signal: Array, transfer: int) -> Picture:
-    """16-bit PQ or HLG in BT.2020, to sRGB: mid-tones keep their level and highlights their hue."""
-    light: Array = cv2.transform(_light_table(transfer)[signal], _BT2020_TO_709)
+def tone_map(signal: Array, transfer: int, primaries: int) -> Picture:
+    """16-bit PQ or HLG, to sRGB: mid-tones keep their level and highlights their hue."""
+    light: Array = cv2.transform(_light_table(transfer)[signal], _TO_709.get(primaries, _BT2020_TO_709))
     peak = np.maximum(np.maximum(light[..., 0], light[..., 1]), np.maximum(light[..., 2], _KNEE))
     excess = (peak - _KNEE) / (1 - _KNEE)
     light *= ((_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak * 4095)[..., None]

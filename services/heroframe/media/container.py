@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import BinaryIO
 
 import av
@@ -12,12 +11,15 @@ from av.stream import Stream
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_FRAME_PIXELS
 from heroframe.media.decoder import VideoPacket
-from heroframe.media.source import Source, unreadable
+from heroframe.media.nvdec import accelerator
+from heroframe.media.source import unreadable
 
 # No playlist, script or image-sequence demuxer is here: those open other files.
 _FORMATS = "mov,matroska,mpegts,mpeg,avi,mxf,flv,asf,ogg,nut,ivf,dv,rm,gif,yuv4mpegpipe,h264,hevc,mpegvideo,m4v"
 _AUDIO_FORMATS = "mp3,wav,flac,aac"
 _CONFINED = {"protocol_whitelist": "none", "format_whitelist": f"{_FORMATS},{_AUDIO_FORMATS}"}
+# For a segment whose streams are already known from another.
+_QUICK = {"analyzeduration": "1", "codec_whitelist": "none", "skip_estimate_duration_from_pts": "1"}
 _PLAYLISTS = (b"#EXTM3U", b"ffconcat", b"<MPD")
 
 
@@ -56,12 +58,16 @@ class _Nameless:
 class Container:
     """An open movie file."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, *, nvdec: bool = False, quick: bool = False) -> None:
         self.size = file.seek(0, io.SEEK_END)
         if not self.size:
             raise HeroframeError(Reason.UNREADABLE_MEDIA, "the file is empty")
-        self._file = file
+        self._file, self._nvdec, self._quick = file, nvdec, quick
         self.av = self._open()
+        self.kind = self.av.format.name.split(",")[0]
+
+    def close(self) -> None:
+        self.av.close()
 
     @property
     def position(self) -> int:
@@ -103,7 +109,8 @@ class Container:
             return av.open(
                 self._bytes,
                 "r",
-                container_options=_CONFINED,
+                container_options=_CONFINED | (_QUICK if self._quick else {}),
+                hwaccel=accelerator() if self._nvdec else None,
                 options={"max_pixels": str(MAX_FRAME_PIXELS)},
                 metadata_errors="replace",
             )
@@ -116,19 +123,9 @@ class Container:
 
 def _diagnose(head: bytes) -> str:
     if any(mark in head for mark in _PLAYLISTS):
-        return "this is a playlist or a script that names other files, not a movie"
+        return "this is a playlist or a script that names other files, not a movie; HLS and DASH need .m3u8 or .mpd"
     if head[4:8] == b"ftyp":
         return "this MP4 file has no readable index; it is probably cut short or still being written"
     if head.startswith((b"\xff\xd8\xff", b"\x89PNG")):
         return "this is a still image, not a movie; `heroframe score` ranks stills"
     return "this is not a video file in a known format"
-
-
-@contextmanager
-def open_container(source: Source) -> Iterator[Container]:
-    with source.open() as file:
-        container = Container(file)
-        try:
-            yield container
-        finally:
-            container.av.close()

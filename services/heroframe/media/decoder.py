@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any, TypeAlias
 
 import av
@@ -10,7 +10,7 @@ from av.packet import Packet
 from av.video.frame import PictureType, VideoFrame
 from av.video.stream import VideoStream
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, encrypted
 from heroframe.limits import MAX_FRAME_PIXELS
 
 VideoPacket: TypeAlias = "Packet[Any]"
@@ -22,40 +22,53 @@ class Lost:
     """A packet that gave no sound frame."""
 
     pts: int | None
+    duration: int | None
+
+
+def unknown_codec() -> HeroframeError:
+    return HeroframeError(Reason.UNSUPPORTED_CODEC, "the video's codec is unknown, so it cannot be decoded")
 
 
 class Decoder:
-    def __init__(self, stream: VideoStream, *, lenient: bool, threads: int = 1) -> None:
-        self._codec = stream.codec_context
+    def __init__(self, *, lenient: bool, threads: int = 1) -> None:
         self._lenient = lenient
-        if not self._codec.is_open:
-            self._codec.thread_type = "AUTO"
-            self._codec.thread_count = threads
-            # Left alone, decoders paint over damage and carry on. H.264's marks such frames, and
-            # when told to stop at faults it also stops after a sound seek into an open group.
-            strict = not lenient and self._codec.name != "h264"
-            self._codec.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode" if strict else "0"}
-
-    def skip_unreferenced(self, skip: bool) -> None:
-        """Leave out the coming frames that no other frame depends on. The rest stay exact."""
-        self._codec.skip_frame = "NONREF" if skip else "DEFAULT"
+        self._threads = threads
+        # Whether to leave out the coming frames that no other frame depends on. The rest stay exact.
+        self.skip_unreferenced = False
 
     def run(self, packets: Iterable[VideoPacket]) -> Iterator[VideoFrame | Lost]:
-        """Decode from a clean state to the last packet."""
+        """Decode from a clean state to the last packet. Where the stream changes, so does the codec."""
+        for stream, run in groupby(packets, lambda packet: packet.stream):
+            self._use(stream)
+            yield from self._run(run)
+
+    def _use(self, stream: VideoStream) -> None:
+        self._codec = stream.codec_context
+        if self._codec is None:
+            raise unknown_codec()
+        if not self._codec.is_open:
+            self._codec.thread_type = "AUTO"
+            self._codec.thread_count = self._threads
+            # Left alone, decoders paint over damage and carry on. H.264's marks such frames, and
+            # when told to stop at faults it also stops after a sound seek into an open group.
+            strict = not self._lenient and self._codec.name != "h264"
+            self._codec.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode" if strict else "0"}
+
+    def _run(self, packets: Iterable[VideoPacket]) -> Iterator[VideoFrame | Lost]:
         self._codec.flush_buffers()
         broken = False
         # A B-frame is shown before a frame that it depends on, so it waits until that one proves sound.
         held: list[VideoFrame] = []
         for packet in chain(packets, [None]):
             if packet and packet.has_sidedata("encryption_info"):
-                raise HeroframeError(Reason.ENCRYPTED, "the video is encrypted (DRM); supply a clear copy")
+                raise encrypted()
             if broken and packet and packet.is_keyframe:
                 self._codec.flush_buffers()
                 broken = False
             frames = None if broken or (packet and packet.is_corrupt) else self._decode(packet)
             if frames is None:
                 broken = not self._lenient
-                yield from (Lost(lost.pts) for lost in (*held, packet) if lost is not None)
+                yield from (Lost(lost.pts, lost.duration) for lost in (*held, packet) if lost is not None)
                 held = []
             for frame in frames or ():
                 held.append(frame)
@@ -65,6 +78,7 @@ class Decoder:
         yield from held
 
     def _decode(self, packet: "VideoPacket | None") -> list[VideoFrame] | None:
+        self._codec.skip_frame = "NONREF" if self.skip_unreferenced else "DEFAULT"
         try:
             frames = self._codec.decode(packet)
         except av.FFmpegError:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 from av.video.frame import VideoFrame
 from av.video.reformatter import Interpolation, VideoReformatter
@@ -27,6 +28,18 @@ def display_size(raw: VideoFrame, pixel_shape: Fraction) -> tuple[int, int]:
     return (raw.height, width) if _quarter_turns(raw) % 2 else (width, raw.height)
 
 
+def brightness(picture: Picture) -> Array:
+    """Green, which chroma noise disturbs least; but a strong red or blue is not dark."""
+    red, green, blue = cv2.split(picture)
+    return np.maximum(green, np.maximum(red, blue) // 3)  # type: ignore[no-any-return]
+
+
+def is_mirrored(raw: VideoFrame) -> bool:
+    """Any mirror is one from top to bottom, followed by the rotation that FFmpeg reports."""
+    matrix = raw.side_data.get("DISPLAYMATRIX")
+    return bool(matrix and np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2]) < 0)
+
+
 def _quarter_turns(raw: VideoFrame) -> int:
     return round(raw.rotation / 90) % 4
 
@@ -34,7 +47,8 @@ def _quarter_turns(raw: VideoFrame) -> int:
 class Converter:
     """Keeps one scaler for each use, since setting one up costs more than running it."""
 
-    def __init__(self, pixel_shape: Fraction) -> None:
+    def __init__(self, pixel_shape: Fraction, *, mirrored: bool) -> None:
+        self._mirrored = mirrored
         self.pixel_shape = pixel_shape
         self._scalers: defaultdict[tuple[int, int], VideoReformatter] = defaultdict(VideoReformatter)
 
@@ -54,8 +68,8 @@ class Converter:
         )
         pixels: Array = scaled.to_ndarray()
         if is_hdr(raw):
-            pixels = tone_map(pixels, raw.color_trc)
-        return np.ascontiguousarray(np.rot90(pixels, turns))
+            pixels = tone_map(pixels, raw.color_trc, raw.color_primaries)
+        return np.ascontiguousarray(np.rot90(pixels[::-1] if self._mirrored else pixels, turns))
 
 
 @dataclass(frozen=True)
@@ -87,7 +101,7 @@ class Frame:
         (width, height), turns = self.size, _quarter_turns(self.raw)
         rows = self._convert(self.raw, (_STRIP_PIXELS, height), Interpolation.POINT, turns)
         columns = self._convert(self.raw, (width, _STRIP_PIXELS), Interpolation.POINT, turns)
-        return rows[..., 1], columns[..., 1].T
+        return brightness(rows), brightness(columns).T
 
     def _progressive(self) -> VideoFrame:
         if not self.raw.interlaced_frame:

@@ -1,10 +1,10 @@
 """Learns a movie's facts and where its keyframes are, reading as little as the container allows."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 import av
 import numpy as np
@@ -15,9 +15,11 @@ from av.video.stream import VideoStream
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_DURATION_SECONDS, MAX_FRAME_PIXELS
 from heroframe.media.colour import is_hdr
-from heroframe.media.container import Container, open_container
-from heroframe.media.decoder import Decoder
-from heroframe.media.frame import display_size
+from heroframe.media.container import Container
+from heroframe.media.decoder import Decoder, VideoPacket, unknown_codec
+from heroframe.media.frame import display_size, is_mirrored
+from heroframe.media.opening import open_container
+from heroframe.media.segments import Segments
 from heroframe.media.source import Source
 from heroframe.v1.result_pb2 import Movie, TimeRange
 from heroframe.v1.stages_pb2 import Track
@@ -38,9 +40,11 @@ def probe(source: Source) -> Track:
         track = Track(stream_index=_main_stream(container).index)
         _read_first_frames(container, track)
         track.movie.name, track.movie.size_bytes = source.name, container.size
-        stream = _stream(container, track)
-        promised = _promised_seconds(container, stream, track)
-        scan = _from_index(container, track, promised) or _from_packets(container, track, promised)
+        if isinstance(container, Segments):
+            promised, scan = 0.0, _from_manifest(container, track)
+        else:
+            promised = _promised_seconds(container, _stream(container, track), track)
+            scan = _from_index(container, track, promised) or _from_packets(container, track, promised)
     track.movie.duration_seconds = max(scan.end, 1 / track.movie.frame_rate)
     _check_duration(track.movie.duration_seconds)
     track.keyframes.extend(_thin(scan.keyframes))
@@ -55,7 +59,7 @@ def _main_stream(container: Container) -> VideoStream:
         raise HeroframeError(Reason.NO_VIDEO, "the file has no video track")
     known = [s for s in streams if s.codec_context is not None]
     if not known:
-        raise HeroframeError(Reason.UNSUPPORTED_CODEC, "the video's codec is unknown, so it cannot be decoded")
+        raise unknown_codec()
     return max(
         known,
         key=lambda s: (
@@ -90,7 +94,7 @@ def _read_first_frames(container: Container, track: Track) -> None:
     first, times = frames[0], [frame.pts for frame in frames if frame.pts is not None]
     track.counted = len(times) < len(frames) or times != sorted(set(times))
     track.first_pts = first.pts or 0
-    track.interlaced = first.interlaced_frame
+    track.interlaced, track.mirrored = first.interlaced_frame, is_mirrored(first)
     width, height = display_size(first, stream.sample_aspect_ratio or Fraction(1))
     tags = (stream.metadata, container.av.metadata, *(data.metadata for data in container.av.streams.data))
     track.movie.CopyFrom(
@@ -99,7 +103,7 @@ def _read_first_frames(container: Container, track: Track) -> None:
             height=height,
             frame_rate=_frame_rate(stream, track.counted),
             codec=stream.codec_context.codec.canonical_name,
-            container=container.av.format.name.split(",")[0],
+            container=container.kind,
             hdr=is_hdr(first),
             start_timecode=next((tag["timecode"] for tag in tags if "timecode" in tag), ""),
         )
@@ -108,7 +112,7 @@ def _read_first_frames(container: Container, track: Track) -> None:
 
 def _decode_start(container: Container, track: Track, count: int) -> list[VideoFrame]:
     stream = _stream(container, track)
-    decoder = Decoder(stream, lenient=track.lenient)
+    decoder = Decoder(lenient=track.lenient)
     packets = islice(container.packets(stream), _PACKETS_TO_FIRST_FRAME)
     return list(islice((f for f in decoder.run(packets) if isinstance(f, av.VideoFrame)), count))
 
@@ -172,6 +176,26 @@ def _scan(container: Container, track: Track, until: float = np.inf) -> _Scan:
         if scan.jumps or time > min(until, MAX_DURATION_SECONDS + 60):
             break
     return scan
+
+
+def _from_manifest(container: Segments, track: Track) -> _Scan:
+    """Reads the first segment for the pace of keyframes, and the last for the end."""
+    container.check_names()
+    starts, stream, frame = container.starts, _stream(container, track), 1 / track.movie.frame_rate
+    _check_duration(starts[-1])
+
+    def timed(start: float, end: float) -> Iterator[tuple[float, VideoPacket]]:
+        container.seek(stream, track.first_pts + int((start + frame) / _seconds(stream, 1)))
+        packets = ((_seconds(stream, (p.pts or 0) - track.first_pts), p) for p in container.packets(stream))
+        return takewhile(lambda found: found[0] < end, packets)
+
+    seen = min(starts[1], _SCAN_SECONDS)
+    keyframes = [time for time, packet in timed(0, seen - frame) if packet.is_keyframe]
+    step = max(np.diff([0, *keyframes, seen]).max(), _CLOSEST_KEYFRAMES_SECONDS)
+    ending = timed(max(starts[-2], starts[-1] - _SCAN_SECONDS), np.inf)
+    end = max((time + (_seconds(stream, packet.duration or 0) or frame) for time, packet in ending), default=starts[-1])
+    inner = (np.arange(start, max(stop - step / 2, start + frame), step) for start, stop in pairwise(starts))
+    return _Scan([time for times in inner for time in times.tolist() if time < end], end)
 
 
 def _from_index(container: Container, track: Track, promised: float) -> _Scan | None:

@@ -12,9 +12,10 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from heroframe.errors import HeroframeError, Reason
-from heroframe.media.container import Container, open_container
+from heroframe.media.container import Container
 from heroframe.media.decoder import Decoder, Lost, VideoPacket
 from heroframe.media.frame import Converter, Frame
+from heroframe.media.opening import open_container
 from heroframe.media.source import Source
 from heroframe.v1.result_pb2 import TimeRange
 from heroframe.v1.stages_pb2 import Track
@@ -37,9 +38,9 @@ class Reader:
         self.damaged: list[TimeRange] = []
         self.frame_seconds = 1 / track.movie.frame_rate
         self._container = container
-        self._threads = threads
+        self._decoder = Decoder(lenient=track.lenient, threads=threads)
         self._attach()
-        self._converter = Converter(self._stream.sample_aspect_ratio or Fraction(1))
+        self._converter = Converter(self._stream.sample_aspect_ratio or Fraction(1), mirrored=track.mirrored)
         self._flow: Iterator[Frame] = iter(())
         self._unread: Frame | None = None
         # The flow can still deliver every frame after `_passed`, bar those skipped up to `_skipped`.
@@ -92,6 +93,10 @@ class Reader:
         first = next((p for p in packets if p.is_keyframe and self._is_after(p, time - slack)), None)
         return next(self._decode(iter([first])), None) if first else None
 
+    @property
+    def accelerated(self) -> bool:
+        return self._stream.codec_context.is_hwaccel
+
     def keyframe_before(self, time: float) -> float:
         return keyframe_before(self.track, time)
 
@@ -100,7 +105,6 @@ class Reader:
         assert isinstance(stream, VideoStream)
         assert stream.time_base
         self._stream, self._tick = stream, stream.time_base
-        self._decoder = Decoder(stream, lenient=self.track.lenient, threads=self._threads)
 
     def _rewind(self) -> Iterator[VideoPacket]:
         self._container.rewind()
@@ -188,7 +192,7 @@ class Reader:
         self._container.show_life()
         time = math.inf if packet.pts is None or self.track.counted else self._seconds(packet.pts)
         skip = time < self._skip_before and not packet.is_keyframe
-        self._decoder.skip_unreferenced(skip)
+        self._decoder.skip_unreferenced = skip
         if skip:
             self._skipped = max(self._skipped, time)
         return packet
@@ -201,11 +205,12 @@ class Reader:
             current = TimeRange(start_seconds=time)
             self.damaged.append(current)
         current.start_seconds = min(current.start_seconds, time)
-        current.end_seconds = max(current.end_seconds, time + self.frame_seconds)
+        length = 0 if self.track.counted else float((packet.duration or 0) * self._tick)
+        current.end_seconds = max(current.end_seconds, time + max(length, self.frame_seconds))
         return current
 
 
 @contextmanager
-def open_reader(source: Source, track: Track, threads: int = 1) -> Iterator[Reader]:
-    with open_container(source) as container:
+def open_reader(source: Source, track: Track, threads: int = 1, *, nvdec: bool = False) -> Iterator[Reader]:
+    with open_container(source, nvdec=nvdec) as container:
         yield Reader(container, track, threads)

@@ -1,16 +1,21 @@
 """Where a movie's bytes come from."""
 
 import errno
+import os
+import re
 import stat
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import BinaryIO, Protocol
+from urllib.parse import unquote
 
 from heroframe.errors import HeroframeError, Reason
 
 _SUFFIXES = "3gp asf avi dv flv m2t m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv qt rm ts vob webm wmv"
 MOVIE_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
+MANIFEST_SUFFIXES = frozenset({".m3u8", ".mpd"})
+AnyPath = str | os.PathLike[str]
 
 
 class Source(Protocol):
@@ -21,14 +26,26 @@ class Source(Protocol):
     def open(self) -> BinaryIO:
         """A new seekable stream of its bytes. A busy decoder reads none from it now and then, as a sign of life."""
 
+    def beside(self, reference: str) -> "Source":
+        """The file that this one, a manifest, names. It must pass the rules that any source does."""
+
 
 @dataclass(frozen=True)
 class FileSource:
     path: Path
+    # For a file that a manifest named: the first manifest's folder, which none may leave.
+    folder: Path | None = None
 
     @property
     def name(self) -> str:
-        return printable(self.path.name)
+        return printable(name_of(self.path.absolute()))
+
+    def beside(self, reference: str) -> "FileSource":
+        here = Path(os.path.abspath(self.path)).parent  # noqa: PTH100 - links are not followed.
+        path, folder = Path(os.path.normpath(here / path_named(reference))), self.folder or here
+        if not path.is_relative_to(folder):
+            raise HeroframeError(Reason.SOURCE_DENIED, "it is outside the manifest's own folder")
+        return FileSource(path, folder)
 
     def open(self) -> BinaryIO:
         try:
@@ -41,6 +58,28 @@ class FileSource:
             raise HeroframeError(Reason.SOURCE_NOT_FOUND, "no such file") from error
         except OSError as error:
             raise unreadable(error) from error
+
+
+def name_of(path: PurePath) -> str:
+    """Manifests tend to share one name, so theirs starts with their folder's."""
+    return str(PurePath(path.parent.name, path.name)) if path.suffix.lower() in MANIFEST_SUFFIXES else path.name
+
+
+def is_web(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def shown(text: str) -> str:
+    """A path, or a URL without its password and signature."""
+    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", text) if is_web(text) or "=" in text.partition("?")[2] else text
+
+
+def path_named(reference: str) -> str:
+    """The path that a manifest means by a reference, which is written as in a URL."""
+    path = unquote(reference.partition("?")[0])
+    if "://" in path or "\0" in path:
+        raise HeroframeError(Reason.SOURCE_DENIED, "a manifest in a folder may name only files in that folder")
+    return path
 
 
 def unreadable(error: OSError) -> HeroframeError:

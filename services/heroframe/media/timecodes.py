@@ -4,6 +4,8 @@ import re
 
 from timecode.timecode import Timecode
 
+from heroframe.errors import invalid
+from heroframe.times import TIMECODE, parse_time
 from heroframe.v1.result_pb2 import Movie
 
 _FORM = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{2,3})")
@@ -19,6 +21,27 @@ def _counter(movie: Movie) -> tuple[Timecode, float]:
     rate = f"{whole / 1.001:.2f}" if drops else str(whole)
     first = ":".join(start.group(1, 2, 3, 5)) if start else "00:00:00:00"
     return Timecode(rate, first), whole / 1.001 if ntsc else whole
+
+
+def time_named(movie: Movie, text: str, option: str) -> float:
+    """The time within the movie that an editor means by seconds, a percentage or a timecode."""
+    if match := TIMECODE.fullmatch(text.strip()):
+        first, rate = _counter(movie)
+        digits = ":".join(f"{int(part):02}" for part in match.groups())
+        try:
+            frames = Timecode(first.framerate, digits).frames - first.frames
+        except ValueError:
+            frames = 0
+        # A start just before midnight wraps. A little way into the frame is safe from rounded timestamps.
+        time = (frames % (Timecode(first.framerate, "24:00:00:00").frames - 1) + 0.4) / rate
+        if [int(part) for part in re.split(r"\D", timecode_at(movie, time))] != [int(part) for part in match.groups()]:
+            raise invalid(f"{option} is {text}, which is no timecode at {movie.frame_rate:.5g} frames a second")
+        ends = f"{timecode_at(movie, 0)} to {timecode_at(movie, movie.duration_seconds - 1 / rate)}"
+    else:
+        time, ends = parse_time(text, option).within(movie.duration_seconds), f"0 to {movie.duration_seconds:g} s"
+    if time >= movie.duration_seconds:
+        raise invalid(f"{option} is {text}, which is outside the movie ({ends})")
+    return time
 
 
 def timecode_at(movie: Movie, time_seconds: float) -> str:

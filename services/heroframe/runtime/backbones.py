@@ -19,7 +19,8 @@ from heroframe.runtime.batcher import Batcher
 from heroframe.runtime.device import Device, Precision
 
 # Raise this when `transformers.py` writes different graphs.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
+_REMEMBERED = 128
 # Rows and columns of patches.
 Grid = tuple[int, int]
 
@@ -73,9 +74,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HEROFRAME_CACHE_DIR") or user_cache_path("heroframe"))
 
 
+def converted_folder(name: str, precision: Precision) -> Path:
+    return cache_folder() / f"{name}-{CHECKPOINTS[name].revision[:12]}-{precision}-{_GRAPH_VERSION}"
+
+
 def prepare(name: str, precision: Precision) -> Path:
     """The folder that holds a converted network; the first call makes it."""
-    folder = cache_folder() / f"{name}-{CHECKPOINTS[name].revision[:12]}-{precision}-{_GRAPH_VERSION}"
+    folder = converted_folder(name, precision)
     if folder.is_dir():
         return folder
     from filelock import FileLock
@@ -90,6 +95,8 @@ def prepare(name: str, precision: Precision) -> Path:
                 shutil.rmtree(partial, ignore_errors=True)
                 partial.mkdir()
                 convert(name, CHECKPOINTS[name].fetch(), precision, partial)
+                if name == "siglip-text":
+                    shutil.copyfile(CHECKPOINTS[name].fetch("spiece.model"), partial / "spiece.model")
                 partial.rename(folder)
     except OSError as error:
         message = f"cannot write the model cache {folder.parent} ({error.strerror}); set HEROFRAME_CACHE_DIR"
@@ -113,6 +120,8 @@ class Backbone:
         self._table = load_array(folder / "positions.npy")
         self._session = device.open(folder / "model.onnx")
         self._positions = lru_cache(64)(self._resample_positions)
+        # A shot's best moment is often the very sample that the survey has just looked at.
+        self._recent = lru_cache(_REMEMBERED)(self._tokens)
         # int8 shares one scale across a batch, which would let a picture change its neighbours.
         self._batcher = None if device.precision == "int8" else Batcher(self._run)
 
@@ -120,6 +129,11 @@ class Backbone:
         """The network's output tokens for one picture, cut into `grid` patches."""
         (rows, columns), side = grid, self._input.patch
         small = cv2.resize(picture, (columns * side, rows * side), interpolation=cv2.INTER_AREA)
+        return self._recent(small.tobytes(), grid)
+
+    def _tokens(self, data: bytes, grid: Grid) -> Array:
+        (rows, columns), side = grid, self._input.patch
+        small = np.frombuffer(data, np.uint8).reshape(-1, 3)
         pixels = (small - np.array(self._input.mean, np.float32)) / np.array(self._input.deviation, np.float32)
         patches = pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(rows * columns, -1)
         tokens = np.pad(patches, ((self._input.class_tokens, 0), (0, 0)))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -90,6 +90,11 @@ class Bundle:
         for name, data in self.files.items():
             (folder / name).write_bytes(data)
 
+    def with_probes(self, made: Mapping[str, bytes]) -> "Bundle":
+        heads = {name: Head(f"probe-{name}.onnx") for name in made}
+        files = self.files | {heads[name].file: data for name, data in made.items()}
+        return Bundle(replace(self.manifest, probes=self.manifest.probes | heads), files)
+
     def run(self, head: Head, rows: Array) -> Array:
         """The head's outputs, one row for each row given."""
         session = self._session(head.file)
@@ -101,9 +106,11 @@ class Bundle:
         return output if head.slope is None else sigmoid(head.slope * output + head.offset)
 
     def probe(self, name: str, rows: Array) -> Array:
-        if name not in self.manifest.probes:
+        """A bundle that lacks one of the shipped probes uses the shipped one."""
+        owner = self if name in self.manifest.probes else _shipped()
+        if name not in owner.manifest.probes:
             raise HeroframeError(Reason.INVALID_OPTION, f"the bundle {self.version} was not trained with {name!r}")
-        return self.run(self.manifest.probes[name], rows)
+        return owner.run(owner.manifest.probes[name], rows)
 
     def open_all(self) -> None:
         """Heads otherwise open when first used."""
@@ -119,12 +126,22 @@ class Bundle:
             raise _unusable(self.version, f"{file} is not a valid ONNX model") from error
 
 
+@cache
+def _shipped() -> Bundle:
+    return Bundle.load()
+
+
 def _unusable(bundle: object, why: str) -> HeroframeError:
     return HeroframeError(Reason.MODEL_UNAVAILABLE, f"cannot use the bundle {bundle}: {why}")
 
 
 def sigmoid(x: Any) -> Any:
     return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+def logit(chance: Any) -> Any:
+    held = np.clip(chance, 1e-6, 1 - 1e-6)
+    return np.log(held / (1 - held))
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:

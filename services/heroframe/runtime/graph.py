@@ -25,6 +25,7 @@ class Graph:
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._weights: list[TensorProto] = []
+        self._opsets = {"": OPSET, FUSED: 1}
 
     def input(self, name: str, shape: Shape) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
@@ -48,11 +49,22 @@ class Graph:
         levels = np.rint(weight / scale).astype(np.int8)
         return self.op("DynamicQuantizeMatMul", x, levels, scale, "", bias, domain=FUSED)
 
+    def include(self, model: bytes, x: str) -> str:
+        """Run a whole model on `x`, and give its last output."""
+        inner = onnx.compose.add_prefix(onnx.load_from_string(model), f"inner{len(self._nodes)}_")
+        self._nodes += [helper.make_node("Identity", [x], [inner.graph.input[0].name]), *inner.graph.node]
+        self._weights += inner.graph.initializer
+        self._opsets = {opset.domain: opset.version for opset in inner.opset_import} | self._opsets
+        return str(inner.graph.output[-1].name)
+
+    def last_column(self, x: str) -> str:
+        return self.op("Gather", self.op("Reshape", x, np.array([0, -1])), np.array([-1]), axis=1)
+
     def model(self, output: str, shape: Shape) -> onnx.ModelProto:
         end = helper.make_tensor_value_info(self.op("Cast", output, to=TensorProto.FLOAT), TensorProto.FLOAT, shape)
         return helper.make_model(
             helper.make_graph(self._nodes, "heroframe", self._inputs, [end], self._weights),
-            opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(FUSED, 1)],
+            opset_imports=[helper.make_opsetid(domain, version) for domain, version in self._opsets.items()],
             ir_version=9,
         )
 

@@ -148,6 +148,9 @@ def convert(name: str, checkpoint: Path, precision: Precision, folder: Path) -> 
     with safe_open(checkpoint, "numpy") as weights:
         tower = _Tower(weights.get_tensor, precision)
         output, positions = _TOWERS[name](tower)
+        if name == "siglip-text":
+            words = weights.get_tensor("text_model.embeddings.token_embedding.weight")
+            np.save(folder / "words.npy", words.astype(np.float16))
     np.save(folder / "positions.npy", positions)
     model = tower.graph.model(output, ["batch", "outputs", "width"])
     # Weights in a file of their own are mapped rather than parsed, which loads faster.

@@ -18,7 +18,7 @@ from heroframe.api.intake import Intake
 from heroframe.api.links import Links
 from heroframe.api.lookups import Lookups
 from heroframe.api.operations import Operations
-from heroframe.api.server import Server, address, cannot_listen
+from heroframe.api.server import Server, cannot_listen, own_address
 from heroframe.api.thumbnail_service import ThumbnailService
 from heroframe.errors import HeroframeError, Reason
 from heroframe.jobs.metrics import PlatformMetrics
@@ -40,8 +40,7 @@ async def serve_gateway(settings: Settings) -> None:
     server, tls = Server(settings, gateway_door(settings), tls=True), _tls(settings)
     records, store, lookups = Records(settings), Store(settings), Lookups(settings.redis())
     waker, stages = Waker(celery_app(settings), records), StageServers(settings, grpc.aio)
-    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
-    base_url = settings.public_url or f"{'https' if tls else 'http'}://{address(host, settings.http_port)}"
+    base_url = settings.public_url or f"{'https' if tls else 'http'}://{own_address(settings.host, settings.http_port)}"
     links = Links(base_url, settings.url_seconds, lookups, store)
     jobs = ThumbnailService(
         Intake(settings, records, store, waker), records, lookups, store, links, stages, settings.max_backlog

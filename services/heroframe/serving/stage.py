@@ -7,7 +7,7 @@ import sys
 
 from heroframe.api import stage_servers
 from heroframe.api.doors import stage_door
-from heroframe.api.server import Server, address
+from heroframe.api.server import Server, own_address
 from heroframe.jobs.bundles import Bundles
 from heroframe.jobs.queues import queue_of
 from heroframe.jobs.settings import PREFIX, Settings
@@ -52,8 +52,10 @@ async def serve_stage(role: str, settings: Settings) -> None:
 def _start_worker(role: str, settings: Settings) -> Child:
     # Only extractors decode; the other steps take milliseconds.
     children = (settings.workers or cores()) if role == "extractor" else 1
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    own = {f"{PREFIX}{role.upper()}_ADDRESS": address(host, settings.port), f"{PREFIX}DATA_DIR": str(settings.data_dir)}
+    own = {
+        f"{PREFIX}{role.upper()}_ADDRESS": own_address(settings.host, settings.port),
+        f"{PREFIX}DATA_DIR": str(settings.data_dir),
+    }
     command = [sys.executable, "-P", "-m", "celery", "--quiet", "-A", "heroframe.jobs.worker", "worker", *_QUIET]
     command += ["--queues", queue_of(role), "--concurrency", str(children)]
     # Celery warns about running as root, or as a user with no name, for fear of pickle, which it is set to refuse.

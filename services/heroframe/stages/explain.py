@@ -12,6 +12,7 @@ from heroframe.media.reader import open_reader
 from heroframe.media.source import Source
 from heroframe.models import Models, features_used, fuse_opinions, score_features
 from heroframe.parallel import in_parallel
+from heroframe.runtime.bundle import logit
 from heroframe.v1.result_pb2 import HeatMap, Result
 from heroframe.v1.stages_pb2 import Candidates, Look, Plan, Shortlist
 
@@ -22,8 +23,9 @@ def explain(
     source: Source, plan: Plan, shortlist: Shortlist, scored: Candidates, result: Result, models: Models
 ) -> Result:
     by_time = {candidate.time_seconds: candidate for candidate in scored.candidates}
+    picks = [frame for frame in result.frames[:_MOST_FRAMES] if frame.time_seconds in by_time]
     with open_reader(source, plan.track) as reader:
-        for frame in sorted(result.frames[:_MOST_FRAMES], key=lambda frame: frame.time_seconds):
+        for frame in sorted(picks, key=lambda frame: frame.time_seconds):
             candidate = by_time[frame.time_seconds]
             picture = bars.crop(reader.shown_at(frame.time_seconds).picture(), candidate.bars)
             rows, columns = (4, 6) if picture.shape[1] >= picture.shape[0] else (6, 4)
@@ -50,5 +52,4 @@ def _log_odds(known: FeatureSet, look: Look, models: Models, picture: Picture) -
     """The heads run here, since an extractor may be on a machine that reaches no scorer."""
     names = [name for name in features_used(models.bundle) if not is_of_shot(name)]
     features = known | (models.describe([picture], names)[0] if names else {})
-    score = np.clip(fuse_opinions(models.bundle, score_features(models.bundle, features, look)), 1e-6, 1 - 1e-6)
-    return float(np.log(score / (1 - score)))
+    return float(logit(fuse_opinions(models.bundle, score_features(models.bundle, features, look))))

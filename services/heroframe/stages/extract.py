@@ -6,6 +6,7 @@ import cv2
 
 from heroframe.arrays import Picture, pack
 from heroframe.features import sharpness
+from heroframe.features.portraits import Portrait
 from heroframe.fusion import faults
 from heroframe.media import bars, shots
 from heroframe.media.clips import read_clip
@@ -15,38 +16,51 @@ from heroframe.models import Models, describe_shot, features_used
 from heroframe.times import contains
 from heroframe.v1.stages_pb2 import Candidate, Candidates, Look, Plan, Shortlist, Shot
 
+# What fuse needs, whatever the bundle's systems read.
+_ALWAYS = (*faults.FEATURES, "dino", "siglip", "sensitive", "portraits", "character", "saliency")
 _LOOK_EVERY_SECONDS = 0.12
 # The sample is known to be good, so another frame must be this much crisper to replace it.
 _CRISPER = 1.06
+# The odds of closed eyes against open ones, above which other moments of the shot are looked at.
+_BLINK_ODDS = 0.3
+_SECOND_LOOKS = 2
 
 
 def extract(
     source: Source, plan: Plan, shortlist: Shortlist, index: int, models: Models, threads: int = 1
 ) -> Candidates:
     with open_reader(source, plan.track, threads) as reader:
-        found = [best for shot in shortlist.groups[index].shots if (best := _best_moment(reader, shot, shortlist.look))]
-        names = sorted({*features_used(models.bundle), *faults.FEATURES, "dino"})
+        group, look = shortlist.groups[index], shortlist.look
+        found = [best for shot in group.shots if (best := _best_moment(reader, shot, look, models))]
         for candidate, picture in found:
-            clip = partial(read_clip, source, reader, candidate.extent.range, candidate.bars)
-            candidate.features.CopyFrom(pack(describe_shot(picture, clip, names, models)))
+            describe(candidate, picture, source, reader, models)
     return Candidates(candidates=[candidate for candidate, _ in found])
 
 
-def _best_moment(reader: Reader, shot: Shot, look: Look) -> tuple[Candidate, Picture] | None:
+def describe(candidate: Candidate, picture: Picture, source: Source, reader: Reader, models: Models) -> None:
+    clip = partial(read_clip, source, reader, candidate.extent.range, candidate.bars)
+    names = sorted({*features_used(models.bundle), *_ALWAYS})
+    candidate.features.CopyFrom(pack(describe_shot(picture, clip, names, models)))
+
+
+def _best_moment(reader: Reader, shot: Shot, look: Look, models: Models) -> tuple[Candidate, Picture] | None:
     glimpses, pictures = _look_around(reader, shot)
     cuts = list(shots.cuts(glimpses, reader.frame_seconds))
     steady = shots.same_shot(glimpses, cuts, shot.time_seconds)
     times = [glimpse.time_seconds for glimpse in steady if glimpse.time_seconds in pictures]
     if not times:
         return None
+    cut_off = {time: bars.bars_of(pictures[time], look.bars) for time in times}
+    pictures = {time: bars.crop(pictures[time], cut_off[time]) for time in times}
 
     def crispness(time: float) -> float:
         grey = cv2.cvtColor(pictures[time], cv2.COLOR_RGB2GRAY)
         return float(sharpness.measure(grey)[1]) * (_CRISPER if time == shot.time_seconds else 1)
 
-    best = max(times, key=crispness)
-    candidate = Candidate(time_seconds=best, extent=shot.extent, fading=shots.is_fading(steady, best))
-    candidate.bars.CopyFrom(bars.bars_of(pictures[best], look.bars))
+    best = _with_open_eyes(sorted(times, key=crispness, reverse=True), pictures, models)
+    candidate = Candidate(
+        time_seconds=best, extent=shot.extent, fading=shots.is_fading(steady, best), bars=cut_off[best]
+    )
     known = candidate.extent
     known.range.start_seconds = min(known.range.start_seconds, steady[0].time_seconds)
     known.range.end_seconds = max(known.range.end_seconds, steady[-1].time_seconds + reader.frame_seconds)
@@ -55,7 +69,22 @@ def _best_moment(reader: Reader, shot: Shot, look: Look) -> tuple[Candidate, Pic
             known.range.start_seconds, known.start_found = cut.end_seconds, True
         elif cut.end_seconds > best:
             known.range.end_seconds, known.end_found = cut.start_seconds, True
-    return candidate, bars.crop(pictures[best], candidate.bars)
+    return candidate, pictures[best]
+
+
+def _with_open_eyes(times: list[float], pictures: dict[float, Picture], models: Models) -> float:
+    """The first of `times`, unless it may be a blink and one of those furthest from it is plainly better."""
+
+    def face_at(time: float) -> Portrait:
+        return Portrait(*models.describe([pictures[time]], ["portraits"])[0]["portraits"][0])
+
+    best, face = times[0], face_at(times[0])
+    for time in sorted(times[1:], key=lambda time: -abs(time - times[0]))[:_SECOND_LOOKS]:
+        if face.confidence < 0.7 or face.closed <= _BLINK_ODDS * face.open:
+            break
+        if (other := face_at(time)).open * other.confidence > 1.15 * face.open * face.confidence:
+            best, face = time, other
+    return best
 
 
 def _look_around(reader: Reader, shot: Shot) -> tuple[list[shots.Glimpse], dict[float, Picture]]:

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from heroframe.artwork.trickplay.layout import Layout
 from heroframe.errors import HeroframeError, Reason
 from heroframe.media.probe import probe
 from heroframe.media.source import Source
-from heroframe.options import check_options
+from heroframe.media.timecodes import time_named
+from heroframe.options import check_options, sentences_of
 from heroframe.times import clock, merge, parse_range, parse_time, span, subtract
-from heroframe.v1.result_pb2 import TASK_SHOTS, Effort, PickOptions, TimeRange
+from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, Artwork, Effort, Movie, PickOptions, TimeRange
 from heroframe.v1.stages_pb2 import Budget, Chunk, Plan
 
 DEFAULT_COUNT = 10
@@ -34,10 +36,12 @@ class _Spend:
     reach_seconds: float
 
 
-_BALANCED = _Spend(144, 72, 20, 0.5, 4)
+_BALANCED = _Spend(120, 60, 17, 0.5, 4)
+# Enough to learn the movie's bars.
+_FOR_PINS = _Spend(8, 2, 0, 0, 0)
 _EFFORTS = {
     Effort.EFFORT_UNSPECIFIED: _BALANCED,
-    Effort.EFFORT_FAST: _Spend(72, 36, 13, 0.3, 0),
+    Effort.EFFORT_FAST: _Spend(54, 27, 12, 0.2, 0),
     Effort.EFFORT_BALANCED: _BALANCED,
     Effort.EFFORT_THOROUGH: _Spend(640, 280, 48, 1, 20),
 }
@@ -55,16 +59,19 @@ def plan(source: Source, options: PickOptions) -> Plan:
     if not parts:
         raise HeroframeError(Reason.INVALID_OPTION, "the skipped ranges cover the whole window")
 
-    all_shots = options.task == TASK_SHOTS
-    spend, count = _EFFORTS[options.effort], DEFAULT_COUNT if all_shots else options.count or DEFAULT_COUNT
+    check_against(track.movie, options.artwork)
+    all_shots, pins_only = options.task == TASK_SHOTS, options.task == TASK_PINS
+    spend = _FOR_PINS if pins_only else _EFFORTS[options.effort]
+    count = DEFAULT_COUNT if all_shots or pins_only else options.count or DEFAULT_COUNT
     seconds = sum(part.end_seconds - part.start_seconds for part in parts)
     # A longer film has more shots, but no more need of each.
-    scale = max(1, (seconds / 600) ** 0.4, count / DEFAULT_COUNT / 1.5)
+    longer = 1 if pins_only else max(1, (seconds / 600) ** 0.45)
+    scale = max(longer, count / DEFAULT_COUNT / 1.5)
     spacing = seconds / (spend.samples * scale)
     budget = Budget(
         spacing_seconds=max(spacing, min(_CLOSEST_SAMPLES_SECONDS, seconds / 8)),
-        gap_seconds=0 if all_shots else 3 * spacing,
-        candidates=math.ceil((count + 2) * spend.candidates / (DEFAULT_COUNT + 2)),
+        gap_seconds=0 if all_shots else math.inf if pins_only else 3 * spacing,
+        candidates=math.ceil(max(count + 2, 8) * spend.candidates / (DEFAULT_COUNT + 2) * longer**0.6),
         moment_seconds=spend.moment_seconds,
         reach_seconds=spend.reach_seconds,
     )
@@ -76,14 +83,26 @@ def plan(source: Source, options: PickOptions) -> Plan:
     skipped = merge(subtract(window, parts))
     return Plan(
         track=track,
-        count=options.count if all_shots else count,
+        count=options.count if all_shots else 0 if pins_only else count,
         task=options.task,
         explain=options.explain,
         window=window,
         skipped=skipped,
         budget=budget,
         chunks=chunks,
+        artwork=options.artwork,
+        allow=options.allow,
+        prompts=sentences_of(options.prompt),
+        avoids=sentences_of(options.avoid),
     )
+
+
+def check_against(movie: Movie, artwork: Artwork) -> None:
+    """Refuse artwork that this movie cannot give, before any work is done."""
+    for time in (*(pin.time for pin in artwork.pins), *artwork.rejects):
+        time_named(movie, time, "the frame's time")
+    if artwork.trickplay:
+        Layout.of(movie, artwork)
 
 
 def _window(options: PickOptions, duration: float) -> TimeRange:

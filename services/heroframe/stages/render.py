@@ -1,103 +1,143 @@
 """Render: decode each pick at full size, find its shot's cuts, and make its files. It runs no model."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from itertools import groupby
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
-from heroframe.artwork.encoding import encode_jpeg
+from heroframe.artwork.framing import WHOLE, Subject, sides_of
+from heroframe.artwork.images import file_name, make_image
+from heroframe.artwork.shapes import shapes_of
+from heroframe.artwork.sink import Sink
 from heroframe.media import bars
 from heroframe.media.bounds import find_bounds
 from heroframe.media.reader import EPSILON, keyframe_before, open_reader
 from heroframe.media.source import Source
-from heroframe.media.timecodes import timecode_at
+from heroframe.media.timecodes import time_named, timecode_at
 from heroframe.parallel import in_parallel
+from heroframe.results import faults_in
+from heroframe.stages.preview import preview
 from heroframe.stages.score import too_damaged
-from heroframe.times import clock, contains
-from heroframe.v1.result_pb2 import TASK_SHOTS, Frame, Image, Result
-from heroframe.v1.stages_pb2 import Choice, Plan, Ranking, Shortlist
+from heroframe.stages.tiles import trickplay
+from heroframe.stages.warnings import warnings
+from heroframe.times import contains
+from heroframe.v1.result_pb2 import TASK_FRAMES, TASK_SHOTS, Frame, Result
+from heroframe.v1.stages_pb2 import Choice, Plan, Ranking, Shortlist, Tile
 
 FORMAT_VERSION = 1
-_SHOTS_IN_MEMORY = 128
-# Stores a file under a suggested name, and returns the URI that the result should give.
-Sink = Callable[[str, bytes], str]
-_Rendered = tuple[Frame, bytes]
+_SHOTS_AT_ONCE = 128
+_BYTES_IN_MEMORY = 2 << 20
+# An editor's time may be rounded down to the millisecond.
+_ROUNDING_SECONDS = 0.0006
 
 
-def render(source: Source, plan: Plan, shortlist: Shortlist, ranking: Ranking, sink: Sink) -> Result:
-    frames = []
-    for rank, (frame, data) in enumerate((_all_shots if plan.task == TASK_SHOTS else _picks)(source, plan, ranking), 1):
-        frame.rank = rank
-        frame.images[0].uri = sink(f"{rank:02}.jpg", data)
-        frames.append(frame)
-    if not frames:
+@dataclass(frozen=True)
+class _Rendered:
+    frame: Frame
+    # Its images, one after another. They wait here, since a file is named for a rank that is not yet known.
+    files: IO[bytes]
+
+
+def render(
+    source: Source, plan: Plan, shortlist: Shortlist, ranking: Ranking, sink: Sink, tiles: Iterable[Tile] = ()
+) -> Result:
+    movie, frames = plan.track.movie, []
+    rejects = [time_named(movie, text, "a rejected time") + _ROUNDING_SECONDS for text in plan.artwork.rejects]
+    with ExitStack() as waiting:
+        chosen = (_all_shots if plan.task == TASK_SHOTS else _picks)(source, plan, ranking, rejects, waiting)
+        for rank, pick in enumerate(chosen, 1):
+            pick.frame.rank = rank
+            with pick.files as files:
+                files.seek(0)
+                for image in pick.frame.images:
+                    image.uri = sink(
+                        file_name(rank, image.shape, plan.artwork), io.BytesIO(files.read(image.size_bytes))
+                    )
+            frames.append(pick.frame)
+    if not frames and ranking.choices and not rejects:
         raise too_damaged()
-    return Result(
+    result = Result(
         format_version=FORMAT_VERSION,
-        movie=plan.track.movie,
+        movie=movie,
+        task=plan.task or TASK_FRAMES,
         frames=frames,
         window=plan.window,
         skipped=plan.skipped,
         model_version=ranking.model_version,
         device=ranking.device,
         precision=ranking.precision,
-        warnings=_warnings(plan, shortlist, frames),
         timeline=shortlist.timeline,
+        trickplay=trickplay(source, plan, tiles, sink) if plan.artwork.trickplay else (),
+        preview=preview(source, plan, _for_preview(ranking, frames), sink) if plan.artwork.preview_seconds else None,
+    )
+    result.warnings.extend(warnings(plan, shortlist, ranking, result))
+    return result
+
+
+def _picks(source: Source, plan: Plan, ranking: Ranking, rejects: list[float], stack: ExitStack) -> Iterable[_Rendered]:
+    picks: list[_Rendered] = []
+    waiting, count = list(ranking.choices), max(plan.count, len(plan.artwork.pins))
+    while waiting and (short := count - len(picks)):
+        batch, waiting = waiting[:short], waiting[short:]
+        for pick in _render_all(source, plan, batch, stack):
+            if _is_wanted(pick.frame, rejects, [other.frame for other in picks]):
+                picks.append(pick)
+    return sorted(picks, key=lambda pick: -2 if pick.frame.pinned else -pick.frame.score)
+
+
+def _all_shots(
+    source: Source, plan: Plan, ranking: Ranking, rejects: list[float], stack: ExitStack
+) -> Iterator[_Rendered]:
+    named = [*rejects, *(choice.frame.time_seconds for choice in ranking.choices if choice.frame.pinned)]
+    choices = [
+        c for c in ranking.choices if c.frame.pinned or not any(contains(c.extent.range, time) for time in named)
+    ]
+    choices = choices[: max(plan.count, len(plan.artwork.pins)) if plan.count else None]
+    for start in range(0, len(choices), _SHOTS_AT_ONCE):
+        yield from _render_all(source, plan, choices[start : start + _SHOTS_AT_ONCE], stack)
+
+
+def _is_wanted(frame: Frame, rejects: list[float], earlier: list[Frame]) -> bool:
+    ruled_out = [*rejects, *(other.time_seconds for other in earlier)]
+    return frame.pinned or not (
+        any(contains(frame.shot, time) for time in ruled_out)
+        or any(contains(other.shot, frame.time_seconds) for other in earlier)
     )
 
 
-def _picks(source: Source, plan: Plan, ranking: Ranking) -> Iterable[_Rendered]:
-    picks: list[_Rendered] = []
-    waiting = list(ranking.choices)
-    while waiting and (short := plan.count - len(picks)):
-        batch, waiting = waiting[:short], waiting[short:]
-        for frame, data in _render_all(source, plan, batch):
-            if not any(_share_shot(frame, other) for other, _ in picks):
-                picks.append((frame, data))
-    return sorted(picks, key=lambda pick: -pick[0].score)
-
-
-def _all_shots(source: Source, plan: Plan, ranking: Ranking) -> Iterable[_Rendered]:
-    choices = ranking.choices[: plan.count or None]
-    for start in range(0, len(choices), _SHOTS_IN_MEMORY):
-        yield from _render_all(source, plan, choices[start : start + _SHOTS_IN_MEMORY])
-
-
-def _render_all(source: Source, plan: Plan, choices: Sequence[Choice]) -> list[_Rendered]:
+def _render_all(source: Source, plan: Plan, choices: Sequence[Choice], stack: ExitStack) -> list[_Rendered]:
     """In the order given. Picks that decode from one keyframe share a reader."""
 
-    def render_run(run: list[Choice]) -> list[_Rendered]:
-        rendered = []
+    def render_run(run: list[int]) -> dict[int, _Rendered]:
+        rendered = {}
         with open_reader(source, plan.track) as reader:
-            for choice in run:
+            for index, choice in ((index, choices[index]) for index in run):
                 frame = Frame(timecode=timecode_at(plan.track.movie, choice.frame.time_seconds))
                 frame.MergeFrom(choice.frame)
                 decoded = next(reader.frames(frame.time_seconds, frame.time_seconds + 3 * EPSILON), None)
                 if decoded is None:  # Damage that coarser decoding stepped over; the next choice stands in.
                     continue
-                picture = bars.crop(decoded.full(), choice.bars)
+                picture, subject = bars.crop(decoded.full(), choice.bars), Subject.of(choice)
                 frame.shot.CopyFrom(find_bounds(reader, decoded, choice.extent, plan.budget.reach_seconds))
-                frame.images.append(Image(width=picture.shape[1], height=picture.shape[0]))
-                rendered.append((frame, encode_jpeg(picture)))
+                rendered[index] = _Rendered(frame, stack.enter_context(SpooledTemporaryFile(_BYTES_IN_MEMORY)))  # noqa: SIM115
+                for shape in shapes_of(plan.artwork):
+                    within = sides_of(choice.box) if choice.HasField("box") else WHOLE
+                    image, data = make_image(picture, subject, shape, within, plan.artwork)
+                    frame.images.append(image)
+                    rendered[index].files.write(data)
         return rendered
 
-    in_time = sorted(choices, key=lambda choice: choice.frame.time_seconds)
-    runs = [list(run) for _, run in groupby(in_time, lambda c: keyframe_before(plan.track, c.frame.time_seconds))]
-    by_time = {frame.time_seconds: (frame, data) for run in in_parallel(render_run, runs) for frame, data in run}
-    return [by_time[time] for choice in choices if (time := choice.frame.time_seconds) in by_time]
+    in_time = sorted(range(len(choices)), key=lambda index: choices[index].frame.time_seconds)
+    runs = [
+        list(run) for _, run in groupby(in_time, lambda i: keyframe_before(plan.track, choices[i].frame.time_seconds))
+    ]
+    done = {index: pick for run in in_parallel(render_run, runs) for index, pick in run.items()}
+    return [done[index] for index in sorted(done)]
 
 
-def _share_shot(a: Frame, b: Frame) -> bool:
-    return contains(a.shot, b.time_seconds) or contains(b.shot, a.time_seconds)
-
-
-def _warnings(plan: Plan, shortlist: Shortlist, frames: list[Frame]) -> Iterator[str]:
-    if plan.track.HasField("missing"):
-        missing = plan.track.missing
-        yield f"the file is cut short: {clock(missing.start_seconds)} to {clock(missing.end_seconds)} is missing"
-    for lost in shortlist.damaged:
-        yield f"the video is damaged from {clock(lost.start_seconds)} to {clock(lost.end_seconds)}, which was left out"
-    if plan.task == TASK_SHOTS:
-        return
-    if frames[0].flags:
-        yield f"no usable frame was found; this is the least bad one ({', '.join(frames[0].flags)})"
-    elif len(frames) < plan.count:
-        yield f"only {len(frames)} of the {plan.count} frames asked for: no more distinct, usable shots were found"
+def _for_preview(ranking: Ranking, frames: Sequence[Frame]) -> list[Choice]:
+    by_time = {choice.frame.time_seconds: choice for choice in ranking.choices}
+    return [by_time[frame.time_seconds] for frame in frames if frame.pinned or not faults_in(frame)]

@@ -14,7 +14,7 @@ def too_damaged() -> HeroframeError:
 
 def score(shortlist: Shortlist, groups: Sequence[Candidates], models: Models) -> Candidates:
     scored = Candidates(candidates=[candidate for group in groups for candidate in group.candidates])
-    if not scored.candidates:
+    if not scored.candidates and any(group.shots for group in shortlist.groups):
         raise too_damaged()
     opinions = models.score([unpack(candidate.features) for candidate in scored.candidates], shortlist.look)
     for candidate, row in zip(scored.candidates, opinions, strict=True):

@@ -9,17 +9,20 @@ import numpy as np
 
 from heroframe.arrays import FeatureSet, unpack
 from heroframe.errors import HeroframeError, Reason
+from heroframe.fusion import steering
 from heroframe.fusion.faults import faults
 from heroframe.fusion.variety import choose
 from heroframe.media import bars
 from heroframe.media.shots import alike, change
-from heroframe.systems import faces, representative, sharpness, text
+from heroframe.systems import FORMULAS, text
 from heroframe.systems.look import look_of
 from heroframe.times import merge, span, subtract
-from heroframe.v1.result_pb2 import TASK_SHOTS, InterestPoint, TimeRange
+from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, InterestPoint, TimeRange
 from heroframe.v1.stages_pb2 import Extent, Look, Plan, Sample, Shortlist, Shot, ShotGroup, Survey
 
-_GROUP_SHOTS = 3
+# The share of each formula in a sample's promise; the small network's own guess has the rest.
+_GUESS = {"faces": 0.16, "composition": 0.1, "exposure": 0.08, "recurring": 0.05, "representative": 0.04}
+_GROUP_SHOTS = 2
 _SHORTEST_SECONDS = 0.2
 # Unwatched samples that look alike are one shot only if this close in time.
 _JOIN_SECONDS = 4.5
@@ -57,9 +60,14 @@ def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
     glanced = [one for one in seen if one.glanced]
     look = look_of([one.features for one in glanced])
     look.bars.extend(bars.agree([one.sample.bars for one in seen]))
-    promise = {one.time: _promise(one, look) for one in glanced}
+    if plan.HasField("sentences"):
+        look.closeness.extend(np.quantile([steering.closeness(one.features, plan) for one in glanced], 0.4, axis=0))
+    promise = {one.time: _promise(one, plan, look) for one in glanced}
     cuts = [cut for survey in surveys for cut in survey.cuts]
-    chosen = _every_shot(plan, cuts) if plan.task == TASK_SHOTS else _best_shots(plan, seen, cuts, promise)
+    if plan.task == TASK_SHOTS:
+        chosen = _every_shot(plan, cuts)
+    else:
+        chosen = [] if plan.task == TASK_PINS else _best_shots(plan, seen, cuts, promise)
     return Shortlist(
         look=look,
         groups=_groups(chosen, plan.track.keyframes),
@@ -76,7 +84,7 @@ def _best_shots(plan: Plan, seen: list[_Seen], cuts: list[TimeRange], promise: d
     ]
     order = choose(
         np.array([promise[best.time] for best, _ in shots]),
-        np.array([best.features["dino"] for best, _ in shots]),
+        [best.features for best, _ in shots],
         np.array([place_in(plan, best.time) for best, _ in shots]),
         plan.budget.candidates,
     )
@@ -108,17 +116,16 @@ def place_in(plan: Plan, time: float) -> float:
     return (time - plan.window.start_seconds) / (plan.window.end_seconds - plan.window.start_seconds)
 
 
-def _promise(one: _Seen, look: Look) -> float:
+def _promise(one: _Seen, plan: Plan, look: Look) -> float:
     """A guess at the fused score; below zero for a faulty frame."""
     features = one.features
     usable, appeal = features["glance"]
-    merit = (
-        0.75 * appeal
-        + 0.12 * faces.score(features["faces"], look)
-        + 0.06 * sharpness.score(features["sharpness"], look)
-        + 0.07 * representative.score(features["dino"], look)
-    ) * (usable * text.score(features["text"], look)) ** 0.35
-    return float(merit + 1e-3 - len(faults(features, look, usable, fading=one.sample.fading)))
+    formulas = sum(
+        weight * FORMULAS[name].score(features[FORMULAS[name].feature], look) for name, weight in _GUESS.items()
+    )
+    merit = ((1 - sum(_GUESS.values())) * appeal + formulas) * (usable * text.score(features["text"], look)) ** 0.25
+    merit = steering.steer(float(merit), steering.pull(features, plan, look))
+    return merit + 1e-3 - len(faults(features, look, usable, fading=one.sample.fading))
 
 
 def _shots(seen: list[_Seen], cuts: list[TimeRange], plan: Plan) -> list[tuple[list[_Seen], Extent]]:

@@ -9,16 +9,18 @@ import cv2
 import numpy as np
 
 from heroframe.arrays import FeatureSet, Picture, pack
+from heroframe.artwork.trickplay.layout import Layout
 from heroframe.features import sharpness, tone
 from heroframe.media import bars, shots
 from heroframe.media.frame import Frame
 from heroframe.media.reader import EPSILON, Reader, open_reader
 from heroframe.media.source import Source
 from heroframe.models import Models
+from heroframe.stages.tiles import tile_of
 from heroframe.systems import FORMULAS
 from heroframe.systems.look import GLANCE_FEATURES
 from heroframe.v1.result_pb2 import TASK_SHOTS, TimeRange
-from heroframe.v1.stages_pb2 import Budget, Look, Plan, Sample, Survey
+from heroframe.v1.stages_pb2 import Budget, Look, Plan, Sample, Survey, Tile
 
 # Frames this near a sample show whether it lies in a fade.
 _CONTEXT_SECONDS = 0.45
@@ -28,8 +30,9 @@ _SAME, _UNRELATED = 0.06, 0.7
 
 def survey(source: Source, plan: Plan, index: int, models: Models, threads: int = 1) -> Survey:
     chunk = plan.chunks[index]
-    with open_reader(source, plan.track, threads) as reader:
-        sampler = _Sampler(reader, plan.budget, chunk.range)
+    with open_reader(source, plan.track, threads, nvdec=plan.nvdec) as reader:
+        layout = Layout.of(plan.track.movie, plan.artwork) if plan.artwork.trickplay else None
+        sampler = _Sampler(reader, plan.budget, chunk.range, layout)
         if plan.task == TASK_SHOTS:
             sampler.watch_every_frame()
         else:
@@ -38,11 +41,13 @@ def survey(source: Source, plan: Plan, index: int, models: Models, threads: int 
     pictures = [bars.crop(picture, bars.bars_of(picture, shapes)) for picture in sampler.pictures]
     measured = [_measure(picture) for picture in pictures]
     chosen = _most_promising(sampler.samples, measured, chunk.glances)
-    for place, seen in zip(chosen, models.describe([pictures[i] for i in chosen], GLANCE_FEATURES), strict=True):
+    # Only the large network can tell what a prompt asks for.
+    names = [*GLANCE_FEATURES, *(["siglip"] if plan.HasField("sentences") else [])]
+    for place, seen in zip(chosen, models.describe([pictures[i] for i in chosen], names), strict=True):
         measured[place] |= seen
     for sample, features in zip(sampler.samples, measured, strict=True):
         sample.features.CopyFrom(pack(features))
-    return Survey(samples=sampler.samples, damaged=reader.damaged, cuts=sampler.cuts)
+    return Survey(samples=sampler.samples, damaged=reader.damaged, cuts=sampler.cuts, tiles=sampler.tiles.values())
 
 
 @dataclass
@@ -52,6 +57,8 @@ class _Sampler:
     reader: Reader
     budget: Budget
     whole: TimeRange
+    layout: Layout | None
+    tiles: dict[int, Tile] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     cuts: list[TimeRange] = field(default_factory=list)
@@ -100,6 +107,7 @@ class _Sampler:
         def glimpses() -> Iterator[shots.Glimpse]:
             for frame in self.reader.frames(start, end, coarse=coarse):
                 glimpse, time = shots.Glimpse.of(frame), frame.time_seconds
+                self._offer_tile(frame)
                 if self.due - EPSILON <= time < self.whole.end_seconds - EPSILON:
                     self._take(frame, watched=len(self.samples) > first)
                 since = time - self.samples[-1].time_seconds if self.samples else np.inf
@@ -117,8 +125,14 @@ class _Sampler:
         time, spacing = frame.time_seconds, self.budget.spacing_seconds
         self.due = max(self.due + spacing, time + spacing / 2)
         self.pictures.append(frame.picture())
+        self._offer_tile(frame)
         edges = bars.measure(*frame.lines())
         self.samples.append(Sample(time_seconds=time, bars=edges, watched=watched, keyframe=frame.raw.key_frame))
+
+    def _offer_tile(self, frame: Frame) -> None:
+        index = self.layout.served_by(frame.time_seconds) if self.layout else None
+        if self.layout and index is not None and index not in self.tiles:
+            self.tiles[index] = Tile(index=index, jpeg=tile_of(frame, self.layout))
 
 
 def _measure(picture: Picture) -> FeatureSet:

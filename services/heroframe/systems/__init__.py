@@ -11,7 +11,7 @@ import numpy as np
 from heroframe.arrays import Array, FeatureSet
 from heroframe.errors import HeroframeError, Reason
 from heroframe.runtime.bundle import Bundle, System
-from heroframe.systems import colour, composition, exposure, faces, representative, sharpness, text
+from heroframe.systems import colour, composition, exposure, eyes, faces, recurring, representative, sharpness, text
 from heroframe.v1.stages_pb2 import Look
 
 
@@ -29,6 +29,8 @@ FORMULAS = {
     "colour": Formula("colour", colour.score),
     "composition": Formula("composition", composition.score),
     "faces": Formula("faces", faces.score),
+    "eyes": Formula("portraits", eyes.score),
+    "recurring": Formula("character", recurring.score, needs_movie=True),
     "text": Formula("text", text.score),
     "representative": Formula("dino", representative.score, needs_movie=True),
 }

@@ -11,9 +11,10 @@ from heroframe.features.tone import Tone
 from heroframe.v1.stages_pb2 import Look
 
 # What the small network adds to a sample.
-GLANCE_FEATURES = ("dino", "glance", "text", "strokes", "faces")
-LOOK_FEATURES = ("dino", "text", "strokes", "tone", "sharpness")
+GLANCE_FEATURES = ("dino", "glance", "text", "strokes", "faces", "character", "composition")
+LOOK_FEATURES = ("dino", "text", "strokes", "tone", "sharpness", "character")
 _FEWEST_FOR_WATERMARK = 3
+_LARGEST_CAST = 128
 # Text over more of the picture than this is the movie's content, as in a reel of credits.
 _LARGEST_WATERMARK = 0.35
 
@@ -26,6 +27,8 @@ def look_of(glanced: Sequence[FeatureSet]) -> Look:
         highlight=_median([Tone(*features["tone"]).highlight for features in glanced], weights),
         sharpness=_median([features["sharpness"][1] for features in glanced], weights),
     )
+    if cast := [features["character"] for features in glanced if np.any(features.get("character", 0))]:
+        look.cast.CopyFrom(to_tensor(np.array(cast[:: -(-len(cast) // _LARGEST_CAST)])))
     if len(glanced) >= _FEWEST_FOR_WATERMARK:
         watermark = _watermark(glanced)
         if 0 < watermark.mean() < _LARGEST_WATERMARK:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from heroframe.v1 import thumbnail_service_pb2 as heroframe_dot_v1_dot_thumbnail__service__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aheroframe/v1/records.proto\x12\x0cheroframe.v1\x1a$heroframe/v1/thumbnail_service.proto\"\xf5\x02\n\tJobRecord\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\x05\x12\x1e\n\x03job\x18\x02 \x01(\x0b\x32\x11.heroframe.v1.Job\x12\x0e\n\x06tenant\x18\x03 \x01(\t\x12\x0e\n\x06\x66older\x18\x04 \x01(\t\x12\x10\n\x08sequence\x18\x05 \x01(\x03\x12/\n\x07request\x18\x06 \x01(\x0b\x32\x1e.heroframe.v1.SubmitJobRequest\x12\x13\n\x0b\x66ingerprint\x18\x07 \x01(\t\x12\x31\n\x05steps\x18\x08 \x03(\x0b\x32\".heroframe.v1.JobRecord.StepsEntry\x12\x10\n\x08priority\x18\t \x01(\x01\x12 \n\x04pins\x18\n \x01(\x0b\x32\x12.heroframe.v1.Pins\x12\x0f\n\x07retries\x18\x0b \x01(\x05\x1a@\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.heroframe.v1.Step:\x02\x38\x01\"g\n\x04Pins\x12\x12\n\nsize_bytes\x18\x01 \x01(\x03\x12\x16\n\x0esource_version\x18\x02 \x01(\t\x12\x10\n\x08\x63opy_key\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x04 \x01(\t\x12\x11\n\tprecision\x18\x05 \x01(\t\"\x80\x02\n\x04Step\x12\'\n\x05state\x18\x01 \x01(\x0e\x32\x18.heroframe.v1.Step.State\x12\r\n\x05token\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01\x12\r\n\x05since\x18\x04 \x01(\x01\x12\x0e\n\x06losses\x18\x05 \x01(\x05\x12\x10\n\x08\x66\x61ilures\x18\x06 \x01(\x05\x12\x16\n\x0eoutage_seconds\x18\x07 \x01(\x01\"e\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATE_READY\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x11\n\rSTATE_WAITING\x10\x03\x12\x0e\n\nSTATE_DONE\x10\x04\"r\n\x0cStoredBundle\x12\x34\n\x05\x66iles\x18\x01 \x03(\x0b\x32%.heroframe.v1.StoredBundle.FilesEntry\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x42-\n\x0fio.heroframe.v1P\x01Z\x18heroframe/v1;heroframev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aheroframe/v1/records.proto\x12\x0cheroframe.v1\x1a$heroframe/v1/thumbnail_service.proto\"\x8c\x03\n\tJobRecord\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\x05\x12\x1e\n\x03job\x18\x02 \x01(\x0b\x32\x11.heroframe.v1.Job\x12\x0e\n\x06tenant\x18\x03 \x01(\t\x12\x0e\n\x06\x66older\x18\x04 \x01(\t\x12\x10\n\x08sequence\x18\x05 \x01(\x03\x12/\n\x07request\x18\x06 \x01(\x0b\x32\x1e.heroframe.v1.SubmitJobRequest\x12\x13\n\x0b\x66ingerprint\x18\x07 \x01(\t\x12\x31\n\x05steps\x18\x08 \x03(\x0b\x32\".heroframe.v1.JobRecord.StepsEntry\x12\x10\n\x08priority\x18\t \x01(\x01\x12 \n\x04pins\x18\n \x01(\x0b\x32\x12.heroframe.v1.Pins\x12\x0f\n\x07retries\x18\x0b \x01(\x05\x12\x15\n\rorigin_folder\x18\x0c \x01(\t\x1a@\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.heroframe.v1.Step:\x02\x38\x01\"g\n\x04Pins\x12\x12\n\nsize_bytes\x18\x01 \x01(\x03\x12\x16\n\x0esource_version\x18\x02 \x01(\t\x12\x10\n\x08\x63opy_key\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x04 \x01(\t\x12\x11\n\tprecision\x18\x05 \x01(\t\"\x80\x02\n\x04Step\x12\'\n\x05state\x18\x01 \x01(\x0e\x32\x18.heroframe.v1.Step.State\x12\r\n\x05token\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01\x12\r\n\x05since\x18\x04 \x01(\x01\x12\x0e\n\x06losses\x18\x05 \x01(\x05\x12\x10\n\x08\x66\x61ilures\x18\x06 \x01(\x05\x12\x16\n\x0eoutage_seconds\x18\x07 \x01(\x01\"e\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATE_READY\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x11\n\rSTATE_WAITING\x10\x03\x12\x0e\n\nSTATE_DONE\x10\x04\"r\n\x0cStoredBundle\x12\x34\n\x05\x66iles\x18\x01 \x03(\x0b\x32%.heroframe.v1.StoredBundle.FilesEntry\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x42-\n\x0fio.heroframe.v1P\x01Z\x18heroframe/v1;heroframev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,17 +38,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STOREDBUNDLE_FILESENTRY']._loaded_options = None
   _globals['_STOREDBUNDLE_FILESENTRY']._serialized_options = b'8\001'
   _globals['_JOBRECORD']._serialized_start=83
-  _globals['_JOBRECORD']._serialized_end=456
-  _globals['_JOBRECORD_STEPSENTRY']._serialized_start=392
-  _globals['_JOBRECORD_STEPSENTRY']._serialized_end=456
-  _globals['_PINS']._serialized_start=458
-  _globals['_PINS']._serialized_end=561
-  _globals['_STEP']._serialized_start=564
-  _globals['_STEP']._serialized_end=820
-  _globals['_STEP_STATE']._serialized_start=719
-  _globals['_STEP_STATE']._serialized_end=820
-  _globals['_STOREDBUNDLE']._serialized_start=822
-  _globals['_STOREDBUNDLE']._serialized_end=936
-  _globals['_STOREDBUNDLE_FILESENTRY']._serialized_start=892
-  _globals['_STOREDBUNDLE_FILESENTRY']._serialized_end=936
+  _globals['_JOBRECORD']._serialized_end=479
+  _globals['_JOBRECORD_STEPSENTRY']._serialized_start=415
+  _globals['_JOBRECORD_STEPSENTRY']._serialized_end=479
+  _globals['_PINS']._serialized_start=481
+  _globals['_PINS']._serialized_end=584
+  _globals['_STEP']._serialized_start=587
+  _globals['_STEP']._serialized_end=843
+  _globals['_STEP_STATE']._serialized_start=742
+  _globals['_STEP_STATE']._serialized_end=843
+  _globals['_STOREDBUNDLE']._serialized_start=845
+  _globals['_STOREDBUNDLE']._serialized_end=959
+  _globals['_STOREDBUNDLE_FILESENTRY']._serialized_start=915
+  _globals['_STOREDBUNDLE_FILESENTRY']._serialized_end=959
 # @@protoc_insertion_point(module_scope)

@@ -60,8 +60,9 @@ class JobRecord(_message.Message):
     PRIORITY_FIELD_NUMBER: _builtins.int
     PINS_FIELD_NUMBER: _builtins.int
     RETRIES_FIELD_NUMBER: _builtins.int
+    ORIGIN_FOLDER_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
-    """The version of this format: 1."""
+    """The version of this format: 2, which added artwork and origins to 1."""
     tenant: _builtins.str
     """Its owner."""
     folder: _builtins.str
@@ -74,6 +75,8 @@ class JobRecord(_message.Message):
     """Ready steps are taken lowest first."""
     retries: _builtins.int
     """How many times the job has been retried."""
+    origin_folder: _builtins.str
+    """For a job that renders another again: that one's folder."""
     @_builtins.property
     def job(self) -> _thumbnail_service_pb2.Job:
         """What its tenant may see."""
@@ -104,10 +107,11 @@ class JobRecord(_message.Message):
         priority: _builtins.float = ...,
         pins: Global___Pins | None = ...,
         retries: _builtins.int = ...,
+        origin_folder: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "pins", b"pins", "request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "folder", b"folder", "format_version", b"format_version", "job", b"job", "pins", b"pins", "priority", b"priority", "request", b"request", "retries", b"retries", "sequence", b"sequence", "steps", b"steps", "tenant", b"tenant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "folder", b"folder", "format_version", b"format_version", "job", b"job", "origin_folder", b"origin_folder", "pins", b"pins", "priority", b"priority", "request", b"request", "retries", b"retries", "sequence", b"sequence", "steps", b"steps", "tenant", b"tenant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

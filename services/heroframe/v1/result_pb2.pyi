@@ -59,6 +59,8 @@ class _TaskEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Task.ValueType],
     """The best frames, from distinct shots, without faults."""
     TASK_SHOTS: _Task.ValueType  # 2
     """Every shot, each with its middle frame. It decodes the whole window."""
+    TASK_PINS: _Task.ValueType  # 3
+    """Only the frames that "artwork.pins" names."""
 
 class Task(_Task, metaclass=_TaskEnumTypeWrapper):
     """What to rank."""
@@ -69,6 +71,8 @@ TASK_FRAMES: Task.ValueType  # 1
 """The best frames, from distinct shots, without faults."""
 TASK_SHOTS: Task.ValueType  # 2
 """Every shot, each with its middle frame. It decodes the whole window."""
+TASK_PINS: Task.ValueType  # 3
+"""Only the frames that "artwork.pins" names."""
 Global___Task: _TypeAlias = Task  # noqa: Y015
 
 @_typing.final
@@ -84,6 +88,10 @@ class PickOptions(_message.Message):
     SKIP_FIELD_NUMBER: _builtins.int
     TASK_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    PROMPT_FIELD_NUMBER: _builtins.int
+    AVOID_FIELD_NUMBER: _builtins.int
+    ALLOW_FIELD_NUMBER: _builtins.int
+    ARTWORK_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     """How many frames, from 1 to 200. Zero means ten, or for TASK_SHOTS, all."""
     effort: Global___Effort.ValueType
@@ -96,9 +104,21 @@ class PickOptions(_message.Message):
     """What to rank."""
     explain: _builtins.bool
     """Whether to give each of the first ten frames a heat map."""
+    prompt: _builtins.str
+    """What to look for, in English: a phrase, a title or a synopsis, of up to 4,000 characters."""
+    avoid: _builtins.str
+    """What to steer away from, in the same form."""
     @_builtins.property
     def skip(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ranges to leave out, each "A-B"."""
+
+    @_builtins.property
+    def allow(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """"nudity" or "gore": frames so flagged are left out unless named here."""
+
+    @_builtins.property
+    def artwork(self) -> Global___Artwork:
+        """What to make of the picks. The default is one JPEG each, of the whole picture."""
 
     def __init__(
         self,
@@ -110,14 +130,150 @@ class PickOptions(_message.Message):
         skip: _abc.Iterable[_builtins.str] | None = ...,
         task: Global___Task.ValueType = ...,
         explain: _builtins.bool = ...,
+        prompt: _builtins.str = ...,
+        avoid: _builtins.str = ...,
+        allow: _abc.Iterable[_builtins.str] | None = ...,
+        artwork: Global___Artwork | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["artwork", b"artwork"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "effort", b"effort", "end", b"end", "explain", b"explain", "skip", b"skip", "start", b"start", "task", b"task"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow", b"allow", "artwork", b"artwork", "avoid", b"avoid", "count", b"count", "effort", b"effort", "end", b"end", "explain", b"explain", "prompt", b"prompt", "skip", b"skip", "start", b"start", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PickOptions: _TypeAlias = PickOptions  # noqa: Y015
+
+@_typing.final
+class Artwork(_message.Message):
+    """The files to make, and an editor's say in them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CROPS_FIELD_NUMBER: _builtins.int
+    PRESET_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    QUALITY_FIELD_NUMBER: _builtins.int
+    MAX_BYTES_FIELD_NUMBER: _builtins.int
+    TRICKPLAY_FIELD_NUMBER: _builtins.int
+    TILE_SECONDS_FIELD_NUMBER: _builtins.int
+    TILE_SIZE_FIELD_NUMBER: _builtins.int
+    PREVIEW_SECONDS_FIELD_NUMBER: _builtins.int
+    PINS_FIELD_NUMBER: _builtins.int
+    REJECTS_FIELD_NUMBER: _builtins.int
+    preset: _builtins.str
+    """"storefront" adds 1920x1080, 1600x1200, 1200x1600 and 2000x3000 to the crops."""
+    format: _builtins.str
+    """"jpeg", "webp", "avif" or "png". Empty means "jpeg"."""
+    quality: _builtins.int
+    """From 1 to 100. Zero means 92 for JPEG, 85 for WebP and 65 for AVIF. PNG has none."""
+    max_bytes: _builtins.int
+    """No image is larger: quality falls first, then the size of an image whose shape names none. Zero means no limit."""
+    tile_seconds: _builtins.float
+    """From one tile to the next: at least 0.5. Zero means a hundredth of the movie, in whole seconds from 1 to 10."""
+    tile_size: _builtins.int
+    """A tile's long side, from 64 to 1280 pixels. Zero means 320."""
+    preview_seconds: _builtins.float
+    """The length of a silent hover clip, from 1 to 60. Zero means none."""
+    @_builtins.property
+    def crops(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to 16 shapes, each a ratio ("2:3"), a size ("1280x720") or "full". Each pick gets one image in each."""
+
+    @_builtins.property
+    def trickplay(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Scrub-bar tiles: any of "vtt", "hls", "dash" and "bif"."""
+
+    @_builtins.property
+    def pins(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pin]:
+        """Frames that come first, in this order, whatever their score and flags. They count towards the count."""
+
+    @_builtins.property
+    def rejects(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Times, as in a pin. The pick whose shot holds one is dropped, and the next best stands in."""
+
+    def __init__(
+        self,
+        *,
+        crops: _abc.Iterable[_builtins.str] | None = ...,
+        preset: _builtins.str = ...,
+        format: _builtins.str = ...,
+        quality: _builtins.int = ...,
+        max_bytes: _builtins.int = ...,
+        trickplay: _abc.Iterable[_builtins.str] | None = ...,
+        tile_seconds: _builtins.float = ...,
+        tile_size: _builtins.int = ...,
+        preview_seconds: _builtins.float = ...,
+        pins: _abc.Iterable[Global___Pin] | None = ...,
+        rejects: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["crops", b"crops", "format", b"format", "max_bytes", b"max_bytes", "pins", b"pins", "preset", b"preset", "preview_seconds", b"preview_seconds", "quality", b"quality", "rejects", b"rejects", "tile_seconds", b"tile_seconds", "tile_size", b"tile_size", "trickplay", b"trickplay"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Artwork: _TypeAlias = Artwork  # noqa: Y015
+
+@_typing.final
+class Pin(_message.Message):
+    """A frame that an editor names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
+    time: _builtins.str
+    """A time as in PickOptions, or SMPTE timecode ("01:00:10:12"), which counts from the movie's start timecode."""
+    @_builtins.property
+    def box(self) -> Global___Box:
+        """The editor's own crop. Each shape is the largest that fits in it; "full" is the box itself."""
+
+    def __init__(
+        self,
+        *,
+        time: _builtins.str = ...,
+        box: Global___Box | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pin: _TypeAlias = Pin  # noqa: Y015
+
+@_typing.final
+class Box(_message.Message):
+    """A rectangle, in shares of a picture's width and height, from its top left corner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEFT_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
+    RIGHT_FIELD_NUMBER: _builtins.int
+    BOTTOM_FIELD_NUMBER: _builtins.int
+    left: _builtins.float
+    """From 0 to 1."""
+    top: _builtins.float
+    """From 0 to 1."""
+    right: _builtins.float
+    """From 0 to 1."""
+    bottom: _builtins.float
+    """From 0 to 1."""
+    def __init__(
+        self,
+        *,
+        left: _builtins.float = ...,
+        top: _builtins.float = ...,
+        right: _builtins.float = ...,
+        bottom: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bottom", b"bottom", "left", b"left", "right", b"right", "top", b"top"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Box: _TypeAlias = Box  # noqa: Y015
 
 @_typing.final
 class Result(_message.Message):
@@ -136,6 +292,9 @@ class Result(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     TIMELINE_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    TRICKPLAY_FIELD_NUMBER: _builtins.int
+    PREVIEW_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this format: 1."""
     model_version: _builtins.str
@@ -146,6 +305,8 @@ class Result(_message.Message):
     """Their number format: "int8" or "fp16". Picks are equal within one device and precision."""
     folder: _builtins.str
     """The name of the folder, under the output folder, that holds `result.json`. Empty until it is saved."""
+    task: Global___Task.ValueType
+    """What was ranked."""
     @_builtins.property
     def movie(self) -> Global___Movie:
         """The movie's facts."""
@@ -170,6 +331,14 @@ class Result(_message.Message):
     def timeline(self) -> _containers.RepeatedCompositeFieldContainer[Global___InterestPoint]:
         """A quick estimate of interest along the window, in order of time."""
 
+    @_builtins.property
+    def trickplay(self) -> _containers.RepeatedCompositeFieldContainer[Global___Trickplay]:
+        """One for each format asked for."""
+
+    @_builtins.property
+    def preview(self) -> Global___Preview:
+        """The hover clip, if one was asked for."""
+
     def __init__(
         self,
         *,
@@ -184,14 +353,101 @@ class Result(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         timeline: _abc.Iterable[Global___InterestPoint] | None = ...,
         folder: _builtins.str = ...,
+        task: Global___Task.ValueType = ...,
+        trickplay: _abc.Iterable[Global___Trickplay] | None = ...,
+        preview: Global___Preview | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["movie", b"movie", "window", b"window"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["movie", b"movie", "preview", b"preview", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "folder", b"folder", "format_version", b"format_version", "frames", b"frames", "model_version", b"model_version", "movie", b"movie", "precision", b"precision", "skipped", b"skipped", "timeline", b"timeline", "warnings", b"warnings", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "folder", b"folder", "format_version", b"format_version", "frames", b"frames", "model_version", b"model_version", "movie", b"movie", "precision", b"precision", "preview", b"preview", "skipped", b"skipped", "task", b"task", "timeline", b"timeline", "trickplay", b"trickplay", "warnings", b"warnings", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Result: _TypeAlias = Result  # noqa: Y015
+
+@_typing.final
+class Trickplay(_message.Message):
+    """Scrub-bar tiles for the whole movie, in one format."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORMAT_FIELD_NUMBER: _builtins.int
+    URI_FIELD_NUMBER: _builtins.int
+    SHEETS_FIELD_NUMBER: _builtins.int
+    TILE_SECONDS_FIELD_NUMBER: _builtins.int
+    TILE_WIDTH_FIELD_NUMBER: _builtins.int
+    TILE_HEIGHT_FIELD_NUMBER: _builtins.int
+    MANIFEST_ENTRY_FIELD_NUMBER: _builtins.int
+    format: _builtins.str
+    """"vtt", "hls", "dash" or "bif"."""
+    uri: _builtins.str
+    """The file to give a player, relative to `result.json`."""
+    tile_seconds: _builtins.float
+    """From one tile to the next."""
+    tile_width: _builtins.int
+    """In pixels."""
+    tile_height: _builtins.int
+    """In pixels."""
+    manifest_entry: _builtins.str
+    """What to add to the movie's own manifest: a line for an HLS master playlist, or a DASH AdaptationSet."""
+    @_builtins.property
+    def sheets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The JPEG sheets that it names, in order. A BIF file holds its own tiles."""
+
+    def __init__(
+        self,
+        *,
+        format: _builtins.str = ...,
+        uri: _builtins.str = ...,
+        sheets: _abc.Iterable[_builtins.str] | None = ...,
+        tile_seconds: _builtins.float = ...,
+        tile_width: _builtins.int = ...,
+        tile_height: _builtins.int = ...,
+        manifest_entry: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "manifest_entry", b"manifest_entry", "sheets", b"sheets", "tile_height", b"tile_height", "tile_seconds", b"tile_seconds", "tile_width", b"tile_width", "uri", b"uri"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Trickplay: _TypeAlias = Trickplay  # noqa: Y015
+
+@_typing.final
+class Preview(_message.Message):
+    """A silent H.264 clip, as MP4."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URI_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    PIECES_FIELD_NUMBER: _builtins.int
+    uri: _builtins.str
+    """Where it is, relative to `result.json`."""
+    width: _builtins.int
+    """In pixels."""
+    height: _builtins.int
+    """In pixels."""
+    @_builtins.property
+    def pieces(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimeRange]:
+        """The parts of the movie that it shows, in order. None crosses a cut."""
+
+    def __init__(
+        self,
+        *,
+        uri: _builtins.str = ...,
+        width: _builtins.int = ...,
+        height: _builtins.int = ...,
+        pieces: _abc.Iterable[Global___TimeRange] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["height", b"height", "pieces", b"pieces", "uri", b"uri", "width", b"width"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Preview: _TypeAlias = Preview  # noqa: Y015
 
 @_typing.final
 class Movie(_message.Message):
@@ -210,7 +466,7 @@ class Movie(_message.Message):
     START_TIMECODE_FIELD_NUMBER: _builtins.int
     SIZE_BYTES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The file's name, without its folder."""
+    """The file's name, without its folder. For HLS and DASH, the manifest's folder and name."""
     duration_seconds: _builtins.float
     """From the first frame to the end of the last."""
     width: _builtins.int
@@ -228,7 +484,7 @@ class Movie(_message.Message):
     start_timecode: _builtins.str
     """The SMPTE timecode of the first frame, where the file has one."""
     size_bytes: _builtins.int
-    """The file's size."""
+    """The file's size. Zero for HLS and DASH."""
     def __init__(
         self,
         *,
@@ -287,6 +543,9 @@ class Frame(_message.Message):
     REASONS_FIELD_NUMBER: _builtins.int
     FLAGS_FIELD_NUMBER: _builtins.int
     HEAT_MAP_FIELD_NUMBER: _builtins.int
+    FACES_FIELD_NUMBER: _builtins.int
+    PICTURE_FIELD_NUMBER: _builtins.int
+    PINNED_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """1 is the best."""
     time_seconds: _builtins.float
@@ -294,7 +553,9 @@ class Frame(_message.Message):
     timecode: _builtins.str
     """SMPTE timecode, counted from the movie's start timecode; drop-frame has ";" before the frames."""
     score: _builtins.float
-    """The fused score, from 0 (unusable) to 1 (strong)."""
+    """The fused score, from 0 (unusable) to 1 (strong), as moved by any prompt and by how well the frame crops."""
+    pinned: _builtins.bool
+    """Whether an editor named it."""
     @_builtins.property
     def system_scores(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """Each system's own opinion, from 0 to 1. Higher is better in all of them."""
@@ -305,7 +566,7 @@ class Frame(_message.Message):
 
     @_builtins.property
     def images(self) -> _containers.RepeatedCompositeFieldContainer[Global___Image]:
-        """The frame as files."""
+        """The frame as files: one for each shape, in the order asked for."""
 
     @_builtins.property
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -314,12 +575,20 @@ class Frame(_message.Message):
     @_builtins.property
     def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Its faults: "black", "blown_out", "fade", "blurred", "text", or "unusable" for a card, a logo and
-        the like. For TASK_FRAMES, empty unless the movie had nothing better.
+        the like. For TASK_FRAMES, empty unless the movie had nothing better. Also "nudity" and "gore".
         """
 
     @_builtins.property
     def heat_map(self) -> Global___HeatMap:
         """What drove its score, where that was asked for."""
+
+    @_builtins.property
+    def faces(self) -> _containers.RepeatedCompositeFieldContainer[Global___Box]:
+        """The faces in its picture, the most prominent first."""
+
+    @_builtins.property
+    def picture(self) -> Global___Box:
+        """The picture within the movie's frame: all of it but black bars. Faces and crops are shares of this picture."""
 
     def __init__(
         self,
@@ -334,10 +603,13 @@ class Frame(_message.Message):
         reasons: _abc.Iterable[_builtins.str] | None = ...,
         flags: _abc.Iterable[_builtins.str] | None = ...,
         heat_map: Global___HeatMap | None = ...,
+        faces: _abc.Iterable[Global___Box] | None = ...,
+        picture: Global___Box | None = ...,
+        pinned: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["heat_map", b"heat_map", "shot", b"shot"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["heat_map", b"heat_map", "picture", b"picture", "shot", b"shot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "heat_map", b"heat_map", "images", b"images", "rank", b"rank", "reasons", b"reasons", "score", b"score", "shot", b"shot", "system_scores", b"system_scores", "time_seconds", b"time_seconds", "timecode", b"timecode"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faces", b"faces", "flags", b"flags", "heat_map", b"heat_map", "images", b"images", "picture", b"picture", "pinned", b"pinned", "rank", b"rank", "reasons", b"reasons", "score", b"score", "shot", b"shot", "system_scores", b"system_scores", "time_seconds", b"time_seconds", "timecode", b"timecode"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -380,22 +652,58 @@ class Image(_message.Message):
     URI_FIELD_NUMBER: _builtins.int
     WIDTH_FIELD_NUMBER: _builtins.int
     HEIGHT_FIELD_NUMBER: _builtins.int
+    SHAPE_FIELD_NUMBER: _builtins.int
+    CROP_FIELD_NUMBER: _builtins.int
+    TITLE_BOX_FIELD_NUMBER: _builtins.int
+    SCALE_FIELD_NUMBER: _builtins.int
+    SIZE_BYTES_FIELD_NUMBER: _builtins.int
+    QUALITY_FIELD_NUMBER: _builtins.int
+    BLURHASH_FIELD_NUMBER: _builtins.int
+    DOMINANT_COLOUR_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
     """Where it is, relative to `result.json`."""
     width: _builtins.int
     """In pixels."""
     height: _builtins.int
     """In pixels."""
+    shape: _builtins.str
+    """The shape asked for, or "full"."""
+    scale: _builtins.float
+    """Its pixels for each of the movie's, along one side. Above 1, it was upscaled."""
+    size_bytes: _builtins.int
+    """The file's size."""
+    quality: _builtins.int
+    """The quality that it was encoded with. Zero for PNG."""
+    blurhash: _builtins.str
+    """A placeholder, as blurha.sh defines it."""
+    dominant_colour: _builtins.str
+    """Its most common colour, as "#rrggbb"."""
+    @_builtins.property
+    def crop(self) -> Global___Box:
+        """The part of the frame's picture that it shows."""
+
+    @_builtins.property
+    def title_box(self) -> Global___Box:
+        """The calmest place for a title or a logo, in shares of this image."""
+
     def __init__(
         self,
         *,
         uri: _builtins.str = ...,
         width: _builtins.int = ...,
         height: _builtins.int = ...,
+        shape: _builtins.str = ...,
+        crop: Global___Box | None = ...,
+        title_box: Global___Box | None = ...,
+        scale: _builtins.float = ...,
+        size_bytes: _builtins.int = ...,
+        quality: _builtins.int = ...,
+        blurhash: _builtins.str = ...,
+        dominant_colour: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["crop", b"crop", "title_box", b"title_box"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["height", b"height", "uri", b"uri", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blurhash", b"blurhash", "crop", b"crop", "dominant_colour", b"dominant_colour", "height", b"height", "quality", b"quality", "scale", b"scale", "shape", b"shape", "size_bytes", b"size_bytes", "title_box", b"title_box", "uri", b"uri", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

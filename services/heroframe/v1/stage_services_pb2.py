@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from heroframe.v1 import stages_pb2 as heroframe_dot_v1_dot_stages__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!heroframe/v1/stage_services.proto\x12\x0cheroframe.v1\x1a\x19heroframe/v1/stages.proto\"L\n\nImageInput\x12\x0e\n\x04\x66ile\x18\x01 \x01(\x0cH\x00\x12&\n\x06pixels\x18\x02 \x01(\x0b\x32\x14.heroframe.v1.TensorH\x00\x42\x06\n\x04\x66orm\"z\n\x0f\x44\x65scribeRequest\x12(\n\x06images\x18\x01 \x03(\x0b\x32\x18.heroframe.v1.ImageInput\x12\x13\n\x0b\x64\x65scriptors\x18\x02 \x03(\t\x12\x15\n\rmodel_version\x18\x03 \x01(\t\x12\x11\n\tprecision\x18\x04 \x01(\t\"<\n\x10\x44\x65scribeResponse\x12(\n\x08\x66\x65\x61tures\x18\x01 \x03(\x0b\x32\x16.heroframe.v1.Features\"\x12\n\x10GetDeviceRequest\"6\n\x11GetDeviceResponse\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x11\n\tprecision\x18\x02 \x01(\t\"q\n\x0cScoreRequest\x12(\n\x08\x66\x65\x61tures\x18\x01 \x03(\x0b\x32\x16.heroframe.v1.Features\x12 \n\x04look\x18\x02 \x01(\x0b\x32\x12.heroframe.v1.Look\x12\x15\n\rmodel_version\x18\x03 \x01(\t\";\n\rScoreResponse\x12*\n\x06scores\x18\x01 \x03(\x0b\x32\x1a.heroframe.v1.SystemScores\"P\n\x0b\x46useRequest\x12*\n\x06scores\x18\x01 \x03(\x0b\x32\x1a.heroframe.v1.SystemScores\x12\x15\n\rmodel_version\x18\x02 \x01(\t\"/\n\x0c\x46useResponse\x12\x0e\n\x06scores\x18\x01 \x03(\x01\x12\x0f\n\x07ranking\x18\x02 \x03(\x05\x32\xa9\x01\n\x0e\x46\x65\x61tureService\x12I\n\x08\x44\x65scribe\x12\x1d.heroframe.v1.DescribeRequest\x1a\x1e.heroframe.v1.DescribeResponse\x12L\n\tGetDevice\x12\x1e.heroframe.v1.GetDeviceRequest\x1a\x1f.heroframe.v1.GetDeviceResponse2R\n\x0eScoringService\x12@\n\x05Score\x12\x1a.heroframe.v1.ScoreRequest\x1a\x1b.heroframe.v1.ScoreResponse2N\n\rFusionService\x12=\n\x04\x46use\x12\x19.heroframe.v1.FuseRequest\x1a\x1a.heroframe.v1.FuseResponseB-\n\x0fio.heroframe.v1P\x01Z\x18heroframe/v1;heroframev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!heroframe/v1/stage_services.proto\x12\x0cheroframe.v1\x1a\x19heroframe/v1/stages.proto\"L\n\nImageInput\x12\x0e\n\x04\x66ile\x18\x01 \x01(\x0cH\x00\x12&\n\x06pixels\x18\x02 \x01(\x0b\x32\x14.heroframe.v1.TensorH\x00\x42\x06\n\x04\x66orm\"z\n\x0f\x44\x65scribeRequest\x12(\n\x06images\x18\x01 \x03(\x0b\x32\x18.heroframe.v1.ImageInput\x12\x13\n\x0b\x64\x65scriptors\x18\x02 \x03(\t\x12\x15\n\rmodel_version\x18\x03 \x01(\t\x12\x11\n\tprecision\x18\x04 \x01(\t\"<\n\x10\x44\x65scribeResponse\x12(\n\x08\x66\x65\x61tures\x18\x01 \x03(\x0b\x32\x16.heroframe.v1.Features\"%\n\x10\x45mbedTextRequest\x12\x11\n\tsentences\x18\x01 \x03(\t\":\n\x11\x45mbedTextResponse\x12%\n\x07vectors\x18\x01 \x01(\x0b\x32\x14.heroframe.v1.Tensor\"\x12\n\x10GetDeviceRequest\"6\n\x11GetDeviceResponse\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x11\n\tprecision\x18\x02 \x01(\t\"q\n\x0cScoreRequest\x12(\n\x08\x66\x65\x61tures\x18\x01 \x03(\x0b\x32\x16.heroframe.v1.Features\x12 \n\x04look\x18\x02 \x01(\x0b\x32\x12.heroframe.v1.Look\x12\x15\n\rmodel_version\x18\x03 \x01(\t\";\n\rScoreResponse\x12*\n\x06scores\x18\x01 \x03(\x0b\x32\x1a.heroframe.v1.SystemScores\"P\n\x0b\x46useRequest\x12*\n\x06scores\x18\x01 \x03(\x0b\x32\x1a.heroframe.v1.SystemScores\x12\x15\n\rmodel_version\x18\x02 \x01(\t\"/\n\x0c\x46useResponse\x12\x0e\n\x06scores\x18\x01 \x03(\x01\x12\x0f\n\x07ranking\x18\x02 \x03(\x05\x32\xf7\x01\n\x0e\x46\x65\x61tureService\x12I\n\x08\x44\x65scribe\x12\x1d.heroframe.v1.DescribeRequest\x1a\x1e.heroframe.v1.DescribeResponse\x12L\n\tEmbedText\x12\x1e.heroframe.v1.EmbedTextRequest\x1a\x1f.heroframe.v1.EmbedTextResponse\x12L\n\tGetDevice\x12\x1e.heroframe.v1.GetDeviceRequest\x1a\x1f.heroframe.v1.GetDeviceResponse2R\n\x0eScoringService\x12@\n\x05Score\x12\x1a.heroframe.v1.ScoreRequest\x1a\x1b.heroframe.v1.ScoreResponse2N\n\rFusionService\x12=\n\x04\x46use\x12\x19.heroframe.v1.FuseRequest\x1a\x1a.heroframe.v1.FuseResponseB-\n\x0fio.heroframe.v1P\x01Z\x18heroframe/v1;heroframev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,22 +39,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DESCRIBEREQUEST']._serialized_end=278
   _globals['_DESCRIBERESPONSE']._serialized_start=280
   _globals['_DESCRIBERESPONSE']._serialized_end=340
-  _globals['_GETDEVICEREQUEST']._serialized_start=342
-  _globals['_GETDEVICEREQUEST']._serialized_end=360
-  _globals['_GETDEVICERESPONSE']._serialized_start=362
-  _globals['_GETDEVICERESPONSE']._serialized_end=416
-  _globals['_SCOREREQUEST']._serialized_start=418
-  _globals['_SCOREREQUEST']._serialized_end=531
-  _globals['_SCORERESPONSE']._serialized_start=533
-  _globals['_SCORERESPONSE']._serialized_end=592
-  _globals['_FUSEREQUEST']._serialized_start=594
-  _globals['_FUSEREQUEST']._serialized_end=674
-  _globals['_FUSERESPONSE']._serialized_start=676
-  _globals['_FUSERESPONSE']._serialized_end=723
-  _globals['_FEATURESERVICE']._serialized_start=726
-  _globals['_FEATURESERVICE']._serialized_end=895
-  _globals['_SCORINGSERVICE']._serialized_start=897
-  _globals['_SCORINGSERVICE']._serialized_end=979
-  _globals['_FUSIONSERVICE']._serialized_start=981
-  _globals['_FUSIONSERVICE']._serialized_end=1059
+  _globals['_EMBEDTEXTREQUEST']._serialized_start=342
+  _globals['_EMBEDTEXTREQUEST']._serialized_end=379
+  _globals['_EMBEDTEXTRESPONSE']._serialized_start=381
+  _globals['_EMBEDTEXTRESPONSE']._serialized_end=439
+  _globals['_GETDEVICEREQUEST']._serialized_start=441
+  _globals['_GETDEVICEREQUEST']._serialized_end=459
+  _globals['_GETDEVICERESPONSE']._serialized_start=461
+  _globals['_GETDEVICERESPONSE']._serialized_end=515
+  _globals['_SCOREREQUEST']._serialized_start=517
+  _globals['_SCOREREQUEST']._serialized_end=630
+  _globals['_SCORERESPONSE']._serialized_start=632
+  _globals['_SCORERESPONSE']._serialized_end=691
+  _globals['_FUSEREQUEST']._serialized_start=693
+  _globals['_FUSEREQUEST']._serialized_end=773
+  _globals['_FUSERESPONSE']._serialized_start=775
+  _globals['_FUSERESPONSE']._serialized_end=822
+  _globals['_FEATURESERVICE']._serialized_start=825
+  _globals['_FEATURESERVICE']._serialized_end=1072
+  _globals['_SCORINGSERVICE']._serialized_start=1074
+  _globals['_SCORINGSERVICE']._serialized_end=1156
+  _globals['_FUSIONSERVICE']._serialized_start=1158
+  _globals['_FUSIONSERVICE']._serialized_end=1236
 # @@protoc_insertion_point(module_scope)

@@ -40,6 +40,11 @@ class FeatureServiceStub:
                 request_serializer=heroframe_dot_v1_dot_stage__services__pb2.DescribeRequest.SerializeToString,
                 response_deserializer=heroframe_dot_v1_dot_stage__services__pb2.DescribeResponse.FromString,
                 _registered_method=True)
+        self.EmbedText = channel.unary_unary(
+                '/heroframe.v1.FeatureService/EmbedText',
+                request_serializer=heroframe_dot_v1_dot_stage__services__pb2.EmbedTextRequest.SerializeToString,
+                response_deserializer=heroframe_dot_v1_dot_stage__services__pb2.EmbedTextResponse.FromString,
+                _registered_method=True)
         self.GetDevice = channel.unary_unary(
                 '/heroframe.v1.FeatureService/GetDevice',
                 request_serializer=heroframe_dot_v1_dot_stage__services__pb2.GetDeviceRequest.SerializeToString,
@@ -53,6 +58,13 @@ class FeatureServiceServicer:
 
     def Describe(self, request, context):
         """Runs descriptors on images.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EmbedText(self, request, context):
+        """Places sentences in the space of the descriptor "siglip".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -72,6 +84,11 @@ def add_FeatureServiceServicer_to_server(servicer, server):
                     servicer.Describe,
                     request_deserializer=heroframe_dot_v1_dot_stage__services__pb2.DescribeRequest.FromString,
                     response_serializer=heroframe_dot_v1_dot_stage__services__pb2.DescribeResponse.SerializeToString,
+            ),
+            'EmbedText': grpc.unary_unary_rpc_method_handler(
+                    servicer.EmbedText,
+                    request_deserializer=heroframe_dot_v1_dot_stage__services__pb2.EmbedTextRequest.FromString,
+                    response_serializer=heroframe_dot_v1_dot_stage__services__pb2.EmbedTextResponse.SerializeToString,
             ),
             'GetDevice': grpc.unary_unary_rpc_method_handler(
                     servicer.GetDevice,
@@ -107,6 +124,33 @@ class FeatureService:
             '/heroframe.v1.FeatureService/Describe',
             heroframe_dot_v1_dot_stage__services__pb2.DescribeRequest.SerializeToString,
             heroframe_dot_v1_dot_stage__services__pb2.DescribeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EmbedText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/heroframe.v1.FeatureService/EmbedText',
+            heroframe_dot_v1_dot_stage__services__pb2.EmbedTextRequest.SerializeToString,
+            heroframe_dot_v1_dot_stage__services__pb2.EmbedTextResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -178,6 +178,7 @@ class Track(_message.Message):
     MISSING_FIELD_NUMBER: _builtins.int
     LENIENT_FIELD_NUMBER: _builtins.int
     INTERLACED_FIELD_NUMBER: _builtins.int
+    MIRRORED_FIELD_NUMBER: _builtins.int
     stream_index: _builtins.int
     """The stream's number in the container."""
     first_pts: _builtins.int
@@ -188,6 +189,8 @@ class Track(_message.Message):
     """Whether the decoder must overlook faults, because even the first frame has some."""
     interlaced: _builtins.bool
     """Whether the first frame is interlaced."""
+    mirrored: _builtins.bool
+    """Whether it is shown in a mirror."""
     @_builtins.property
     def movie(self) -> _result_pb2.Movie:
         """The movie's facts."""
@@ -211,10 +214,11 @@ class Track(_message.Message):
         missing: _result_pb2.TimeRange | None = ...,
         lenient: _builtins.bool = ...,
         interlaced: _builtins.bool = ...,
+        mirrored: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["missing", b"missing", "movie", b"movie"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "lenient", b"lenient", "missing", b"missing", "movie", b"movie", "stream_index", b"stream_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "lenient", b"lenient", "mirrored", b"mirrored", "missing", b"missing", "movie", b"movie", "stream_index", b"stream_index"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -300,12 +304,20 @@ class Plan(_message.Message):
     CHUNKS_FIELD_NUMBER: _builtins.int
     TASK_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    ARTWORK_FIELD_NUMBER: _builtins.int
+    ALLOW_FIELD_NUMBER: _builtins.int
+    PROMPTS_FIELD_NUMBER: _builtins.int
+    AVOIDS_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    NVDEC_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     """How many frames to pick; zero for all shots."""
     task: _result_pb2.Task.ValueType
     """What to rank."""
     explain: _builtins.bool
     """Whether heat maps are wanted."""
+    nvdec: _builtins.bool
+    """Whether the survey may decode on the GPU. Set by `prime`."""
     @_builtins.property
     def track(self) -> Global___Track:
         """The video track."""
@@ -326,6 +338,26 @@ class Plan(_message.Message):
     def chunks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Chunk]:
         """The window, less the skipped ranges, in order."""
 
+    @_builtins.property
+    def artwork(self) -> _result_pb2.Artwork:
+        """The files to make."""
+
+    @_builtins.property
+    def allow(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The sensitive flags that do not rule a frame out."""
+
+    @_builtins.property
+    def prompts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The sentences to look for."""
+
+    @_builtins.property
+    def avoids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The sentences to steer away from."""
+
+    @_builtins.property
+    def sentences(self) -> Global___Tensor:
+        """The prompts and then the avoids, one row each, in SigLIP's space. Set by `prime`."""
+
     def __init__(
         self,
         *,
@@ -337,10 +369,16 @@ class Plan(_message.Message):
         chunks: _abc.Iterable[Global___Chunk] | None = ...,
         task: _result_pb2.Task.ValueType = ...,
         explain: _builtins.bool = ...,
+        artwork: _result_pb2.Artwork | None = ...,
+        allow: _abc.Iterable[_builtins.str] | None = ...,
+        prompts: _abc.Iterable[_builtins.str] | None = ...,
+        avoids: _abc.Iterable[_builtins.str] | None = ...,
+        sentences: Global___Tensor | None = ...,
+        nvdec: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "track", b"track", "window", b"window"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["artwork", b"artwork", "budget", b"budget", "sentences", b"sentences", "track", b"track", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "chunks", b"chunks", "count", b"count", "explain", b"explain", "skipped", b"skipped", "task", b"task", "track", b"track", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow", b"allow", "artwork", b"artwork", "avoids", b"avoids", "budget", b"budget", "chunks", b"chunks", "count", b"count", "explain", b"explain", "nvdec", b"nvdec", "prompts", b"prompts", "sentences", b"sentences", "skipped", b"skipped", "task", b"task", "track", b"track", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -427,6 +465,32 @@ class Sample(_message.Message):
 Global___Sample: _TypeAlias = Sample  # noqa: Y015
 
 @_typing.final
+class Tile(_message.Message):
+    """A frame at the size of a scrub-bar tile."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    JPEG_FIELD_NUMBER: _builtins.int
+    index: _builtins.int
+    """Its place on the scrub bar, from 0."""
+    jpeg: _builtins.bytes
+    """The picture."""
+    def __init__(
+        self,
+        *,
+        index: _builtins.int = ...,
+        jpeg: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["index", b"index", "jpeg", b"jpeg"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tile: _TypeAlias = Tile  # noqa: Y015
+
+@_typing.final
 class Survey(_message.Message):
     """The output of `survey`, for one chunk."""
 
@@ -435,6 +499,7 @@ class Survey(_message.Message):
     SAMPLES_FIELD_NUMBER: _builtins.int
     DAMAGED_FIELD_NUMBER: _builtins.int
     CUTS_FIELD_NUMBER: _builtins.int
+    TILES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sample]:
         """In order of time."""
@@ -447,16 +512,21 @@ class Survey(_message.Message):
     def cuts(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.TimeRange]:
         """The cuts seen, each from the end of the last frame before it to the first frame after it."""
 
+    @_builtins.property
+    def tiles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tile]:
+        """Frames that were decoded anyway, and can serve as tiles."""
+
     def __init__(
         self,
         *,
         samples: _abc.Iterable[Global___Sample] | None = ...,
         damaged: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
         cuts: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
+        tiles: _abc.Iterable[Global___Tile] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cuts", b"cuts", "damaged", b"damaged", "samples", b"samples"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cuts", b"cuts", "damaged", b"damaged", "samples", b"samples", "tiles", b"tiles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -473,6 +543,8 @@ class Look(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     HIGHLIGHT_FIELD_NUMBER: _builtins.int
     SHARPNESS_FIELD_NUMBER: _builtins.int
+    CAST_FIELD_NUMBER: _builtins.int
+    CLOSENESS_FIELD_NUMBER: _builtins.int
     highlight: _builtins.float
     """Its usual highlight level, from 0 to 1."""
     sharpness: _builtins.float
@@ -489,6 +561,14 @@ class Look(_message.Message):
     def text(self) -> Global___Tensor:
         """Where it always shows text, such as a watermark."""
 
+    @_builtins.property
+    def cast(self) -> Global___Tensor:
+        """The main face of each sample that has one, as the descriptor "character"."""
+
+    @_builtins.property
+    def closeness(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Its usual closeness to each of the plan's sentences."""
+
     def __init__(
         self,
         *,
@@ -497,10 +577,12 @@ class Look(_message.Message):
         text: Global___Tensor | None = ...,
         highlight: _builtins.float = ...,
         sharpness: _builtins.float = ...,
+        cast: Global___Tensor | None = ...,
+        closeness: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["centre", b"centre", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cast", b"cast", "centre", b"centre", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "centre", b"centre", "highlight", b"highlight", "sharpness", b"sharpness", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "cast", b"cast", "centre", b"centre", "closeness", b"closeness", "highlight", b"highlight", "sharpness", b"sharpness", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -727,6 +809,8 @@ class Choice(_message.Message):
     FRAME_FIELD_NUMBER: _builtins.int
     BARS_FIELD_NUMBER: _builtins.int
     EXTENT_FIELD_NUMBER: _builtins.int
+    SALIENCY_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def frame(self) -> _result_pb2.Frame:
         """All but its rank, timecode, shot and images."""
@@ -739,16 +823,26 @@ class Choice(_message.Message):
     def extent(self) -> Global___Extent:
         """What is known of the shot's bounds."""
 
+    @_builtins.property
+    def saliency(self) -> Global___Tensor:
+        """How much each part of the picture stands out, for framing crops."""
+
+    @_builtins.property
+    def box(self) -> _result_pb2.Box:
+        """An editor's own crop."""
+
     def __init__(
         self,
         *,
         frame: _result_pb2.Frame | None = ...,
         bars: Global___Bars | None = ...,
         extent: Global___Extent | None = ...,
+        saliency: Global___Tensor | None = ...,
+        box: _result_pb2.Box | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "frame", b"frame"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "box", b"box", "extent", b"extent", "frame", b"frame", "saliency", b"saliency"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "frame", b"frame"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "box", b"box", "extent", b"extent", "frame", b"frame", "saliency", b"saliency"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -764,12 +858,15 @@ class Ranking(_message.Message):
     MODEL_VERSION_FIELD_NUMBER: _builtins.int
     DEVICE_FIELD_NUMBER: _builtins.int
     PRECISION_FIELD_NUMBER: _builtins.int
+    WITHHELD_FIELD_NUMBER: _builtins.int
     model_version: _builtins.str
     """The bundle that scored them."""
     device: _builtins.str
     """Where the networks ran."""
     precision: _builtins.str
     """Their number format."""
+    withheld: _builtins.int
+    """How many candidates were left out for nudity or gore."""
     @_builtins.property
     def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
         """In order of choice. Those past the count stand in for picks that turn out to share a shot."""
@@ -781,10 +878,11 @@ class Ranking(_message.Message):
         model_version: _builtins.str = ...,
         device: _builtins.str = ...,
         precision: _builtins.str = ...,
+        withheld: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "device", b"device", "model_version", b"model_version", "precision", b"precision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "device", b"device", "model_version", b"model_version", "precision", b"precision", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -153,6 +153,7 @@ class Job(_message.Message):
     IMAGE_URLS_FIELD_NUMBER: _builtins.int
     RESULT_URL_FIELD_NUMBER: _builtins.int
     WEBHOOK_STATE_FIELD_NUMBER: _builtins.int
+    ORIGIN_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The platform's name for it."""
     state: Global___Job.State.ValueType
@@ -173,6 +174,8 @@ class Job(_message.Message):
     """With a destination: the s3:// URL of the result's JSON, which lies beside its images."""
     webhook_state: Global___Job.WebhookState.ValueType
     """Where its webhook stands."""
+    origin_id: _builtins.str
+    """For a job from RenderJob: the job that analysed the movie."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """As submitted."""
@@ -231,10 +234,11 @@ class Job(_message.Message):
         image_urls: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         result_url: _builtins.str = ...,
         webhook_state: Global___Job.WebhookState.ValueType = ...,
+        origin_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "error", b"error", "expire_time", b"expire_time", "options", b"options", "result", b"result", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bulk", b"bulk", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "expire_time", b"expire_time", "external_id", b"external_id", "id", b"id", "image_urls", b"image_urls", "labels", b"labels", "model_version", b"model_version", "options", b"options", "progress", b"progress", "result", b"result", "result_url", b"result_url", "source", b"source", "stage", b"stage", "start_time", b"start_time", "state", b"state", "webhook_state", b"webhook_state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bulk", b"bulk", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "expire_time", b"expire_time", "external_id", b"external_id", "id", b"id", "image_urls", b"image_urls", "labels", b"labels", "model_version", b"model_version", "options", b"options", "origin_id", b"origin_id", "progress", b"progress", "result", b"result", "result_url", b"result_url", "source", b"source", "stage", b"stage", "start_time", b"start_time", "state", b"state", "webhook_state", b"webhook_state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -355,6 +359,54 @@ class SubmitJobRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_source) -> _WhichOneofReturnType_source | None: ...
 
 Global___SubmitJobRequest: _TypeAlias = SubmitJobRequest  # noqa: Y015
+
+@_typing.final
+class RenderJobRequest(_message.Message):
+    """New artwork from a finished job. The new job keeps that one's external id, labels, bundle and priority."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    ARTWORK_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    WEBHOOK_FIELD_NUMBER: _builtins.int
+    DESTINATION_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """A job that has succeeded."""
+    url: _builtins.str
+    """A fresh URL for the same movie, if the signed one has expired."""
+    request_id: _builtins.str
+    """As in SubmitJobRequest."""
+    @_builtins.property
+    def artwork(self) -> _result_pb2.Artwork:
+        """All that is wanted; nothing is taken over from the earlier artwork."""
+
+    @_builtins.property
+    def webhook(self) -> Global___Webhook:
+        """As in SubmitJobRequest."""
+
+    @_builtins.property
+    def destination(self) -> Global___Destination:
+        """As in SubmitJobRequest."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        artwork: _result_pb2.Artwork | None = ...,
+        url: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        webhook: Global___Webhook | None = ...,
+        destination: Global___Destination | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["artwork", b"artwork", "destination", b"destination", "webhook", b"webhook"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artwork", b"artwork", "destination", b"destination", "id", b"id", "request_id", b"request_id", "url", b"url", "webhook", b"webhook"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenderJobRequest: _TypeAlias = RenderJobRequest  # noqa: Y015
 
 @_typing.final
 class Webhook(_message.Message):

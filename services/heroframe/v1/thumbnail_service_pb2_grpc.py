@@ -48,6 +48,11 @@ class ThumbnailServiceStub:
                 request_serializer=heroframe_dot_v1_dot_thumbnail__service__pb2.UploadJobRequest.SerializeToString,
                 response_deserializer=google_dot_longrunning_dot_operations__pb2.Operation.FromString,
                 _registered_method=True)
+        self.RenderJob = channel.unary_unary(
+                '/heroframe.v1.ThumbnailService/RenderJob',
+                request_serializer=heroframe_dot_v1_dot_thumbnail__service__pb2.RenderJobRequest.SerializeToString,
+                response_deserializer=google_dot_longrunning_dot_operations__pb2.Operation.FromString,
+                _registered_method=True)
         self.GetJob = channel.unary_unary(
                 '/heroframe.v1.ThumbnailService/GetJob',
                 request_serializer=heroframe_dot_v1_dot_thumbnail__service__pb2.GetJobRequest.SerializeToString,
@@ -111,6 +116,14 @@ class ThumbnailServiceServicer:
     def UploadJob(self, request_iterator, context):
         """Starts a job on a movie that is streamed in: one header, then the bytes in chunks of up to 1 MiB.
         A stream that does not match its header's size and checksum creates no job.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenderJob(self, request, context):
+        """Starts a job that renders a finished one's picks again, without analysing the movie again. The finished job
+        stays as it is, and is kept at least as long from now as a job that has just ended.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -190,6 +203,11 @@ def add_ThumbnailServiceServicer_to_server(servicer, server):
             'UploadJob': grpc.stream_unary_rpc_method_handler(
                     servicer.UploadJob,
                     request_deserializer=heroframe_dot_v1_dot_thumbnail__service__pb2.UploadJobRequest.FromString,
+                    response_serializer=google_dot_longrunning_dot_operations__pb2.Operation.SerializeToString,
+            ),
+            'RenderJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenderJob,
+                    request_deserializer=heroframe_dot_v1_dot_thumbnail__service__pb2.RenderJobRequest.FromString,
                     response_serializer=google_dot_longrunning_dot_operations__pb2.Operation.SerializeToString,
             ),
             'GetJob': grpc.unary_unary_rpc_method_handler(
@@ -293,6 +311,33 @@ class ThumbnailService:
             target,
             '/heroframe.v1.ThumbnailService/UploadJob',
             heroframe_dot_v1_dot_thumbnail__service__pb2.UploadJobRequest.SerializeToString,
+            google_dot_longrunning_dot_operations__pb2.Operation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenderJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/heroframe.v1.ThumbnailService/RenderJob',
+            heroframe_dot_v1_dot_thumbnail__service__pb2.RenderJobRequest.SerializeToString,
             google_dot_longrunning_dot_operations__pb2.Operation.FromString,
             options,
             channel_credentials,

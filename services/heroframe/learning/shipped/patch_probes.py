@@ -49,8 +49,11 @@ class YuNet:
 
 def face_probes(examples: Sequence[Example], view: Viewer, teacher: YuNet) -> dict[str, bytes]:
     random = np.random.default_rng(0)
-    pictures = [e.picture for e in examples if e.label.group not in _CARTOONS and e.target > 0]
+    people = [e for e in examples if e.label.group not in _CARTOONS]
+    pictures = [e.picture for e in people if e.target > 0]
     pictures += [zoomed for picture in pictures for zoomed in _zooms(picture, teacher(picture), random)]
+    # Darkness, cards and logos have no faces either.
+    pictures += [e.picture for e in people if e.target == 0 and e.degradation in ("", "card", "logo", "black")]
     inside, outside, votes = [], [], []
     for picture, (grid, patches) in zip(pictures, _patches(pictures, view), strict=True):
         faces = teacher(picture)

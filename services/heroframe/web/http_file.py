@@ -1,43 +1,54 @@
-"""A movie behind an http(s) URL. No message here shows more of the URL than its host."""
+"""One file behind an http(s) URL. No message here shows more of the URL than its host."""
 
 import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import httpx
 
 from heroframe.errors import HeroframeError, Reason
-from heroframe.jobs.network import Networks, guarded_client
-from heroframe.v1.records_pb2 import Pins
 
 _SLOWEST_BYTES_A_SECOND = 8000
 _UNSIZED_SECONDS = 1800
 _RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
-class HttpMovie:
-    def __init__(self, url: httpx.URL, allowed: Networks, timeout_seconds: float, alive: Callable[[], None]) -> None:
+class Version(NamedTuple):
+    size_bytes: int
+    # Its ETag or time of change.
+    tag: str
+
+
+class HttpFile:
+    def __init__(self, url: httpx.URL, client: httpx.Client, timeout_seconds: float, alive: Callable[[], None]) -> None:
         self._timeout_seconds = timeout_seconds
         self._alive = alive
         self._url = url
-        self._client = guarded_client(allowed, timeout_seconds)
+        self._client = client
+        self._landing: httpx.URL | None = None
 
-    def close(self) -> None:
-        self._client.close()
-
-    def pins(self) -> Pins | None:
+    def version(self) -> Version | None:
         """None if the server does not serve ranges. It asks with GET, since a signature covers the method."""
         with self._get("bytes=0-0") as response:
             found = _RANGE.fullmatch(response.headers.get("content-range", ""))
-            return Pins(size_bytes=int(found[2]), source_version=_version(response)) if found else None
+            if found and response.headers.get("content-length") == "1":
+                list(response.iter_raw())  # An unread answer would cost the connection.
+            return Version(int(found[2]), _version(response)) if found else None
 
-    def fetch(self, pins: Pins, start: int, length: int) -> bytes:
+    def landing(self) -> httpx.URL:
+        """Where the URL's redirects end. A manifest names its files from there."""
+        if self._landing is None:
+            self.version()
+        return self._landing or self._url
+
+    def fetch(self, version: Version, start: int, length: int) -> bytes:
         with self._get(f"bytes={start}-{start + length - 1}") as response:
             found = _RANGE.fullmatch(response.headers.get("content-range", ""))
             if not found or int(found[1]) != start:
                 raise self._error(Reason.SOURCE_UNAVAILABLE, "did not send the range that was asked for")
-            if (int(found[2]), _version(response)) != (pins.size_bytes, pins.source_version):
+            if (int(found[2]), _version(response)) != version:
                 raise source_changed()
             data = bytearray()
             for chunk in self._body(response):
@@ -85,6 +96,7 @@ class HttpMovie:
                         response.close()
                         response = client.send(response.next_request, stream=True)
                 self._check(response.status_code)
+                self._landing = response.url
                 yield response
             finally:
                 response.close()
@@ -118,4 +130,4 @@ def _version(response: httpx.Response) -> str:
 
 
 def source_changed() -> HeroframeError:
-    return HeroframeError(Reason.SOURCE_CHANGED, "the movie changed while the job was reading it; retry the job")
+    return HeroframeError(Reason.SOURCE_CHANGED, "the movie changed while it was being read; try again")

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from heroframe.jobs.ranged import RangedFile
+from heroframe.media.ranged import RangedFile
 
 DATA = np.random.default_rng(0).bytes(3 << 20)
 

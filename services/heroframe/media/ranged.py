@@ -11,7 +11,10 @@ _KEPT_BLOCKS = 4
 class RangedFile(io.RawIOBase):
     """Blocks double while reading goes straight on, and start small again after a jump."""
 
-    def __init__(self, fetch: Callable[[int, int], bytes], size: int) -> None:
+    def __init__(
+        self, fetch: Callable[[int, int], bytes], size: int, on_read: Callable[[], object] = lambda: None
+    ) -> None:
+        self._on_read = on_read
         self._fetch = fetch
         self._size = size
         self._position = 0
@@ -31,6 +34,7 @@ class RangedFile(io.RawIOBase):
         return position
 
     def readinto(self, buffer: Any) -> int:
+        self._on_read()
         if self._position >= self._size or not len(buffer):
             return 0
         start, block = (

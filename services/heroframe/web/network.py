@@ -1,10 +1,10 @@
-"""HTTP to addresses that tenants name, which must not lead into the operator's own network."""
+"""HTTP to addresses that tenants or manifests name, which must not lead into the operator's own network."""
 
 import socket
 import ssl
 from collections.abc import Sequence
 from functools import cache
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 import httpx
 
@@ -46,6 +46,14 @@ def parse_url(text: str, allowed: Networks) -> httpx.URL:
     return url
 
 
+def own_networks(text: str) -> Networks:
+    """The addresses of this URL's own host."""
+    try:
+        return [ip_network(address) for address in resolve(httpx.URL(text).raw_host.decode())]
+    except (httpx.InvalidURL, httpx.ConnectError, ValueError):  # The request itself will say what is wrong.
+        return []
+
+
 def redact(url: httpx.URL) -> str:
     """A URL without the parts that hold signatures and passwords."""
     return str(url.copy_with(userinfo=b"", query=None, fragment=None))
@@ -53,7 +61,7 @@ def redact(url: httpx.URL) -> str:
 
 def _check(host: str, addresses: list[str], allowed: Networks) -> None:
     if not all(is_allowed(ip_address(address), allowed) for address in addresses):
-        message = f"{host} is not a public address; the operator can allow it in HEROFRAME_ALLOW_NETWORKS"
+        message = f"{host} is not a public address; a platform's operator can allow it in HEROFRAME_ALLOW_NETWORKS"
         raise HeroframeError(Reason.ADDRESS_NOT_ALLOWED, message)
 
 

@@ -1,0 +1,86 @@
+"""Whether eyes are judged rightly, and whether crops keep faces whole."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from sklearn.metrics import roc_auc_score
+
+import heroframe
+from benchmarks.masters import CORPUS
+from benchmarks.quality.grading import LABELS
+from heroframe.arrays import Array, Picture, unit
+from heroframe.artwork import framing
+from heroframe.features import portraits
+from heroframe.learning.cache import CachedNetworks, cached_models
+from heroframe.learning.examples import load_examples
+from heroframe.learning.labels import read_labels
+from heroframe.learning.shipped.patch_probes import YuNet
+from heroframe.learning.shipped.portrait_probe import read_faces
+from heroframe.models import Models
+from heroframe.parallel import in_parallel
+from heroframe.runtime.backbones import Backbones
+from heroframe.runtime.bundle import Bundle
+from heroframe.runtime.device import CPU
+from heroframe.runtime.text import embed_text
+
+_OPEN = ("a face with open eyes", "a person looking at the camera, eyes wide open")
+_CLOSED = ("a face with closed eyes", "a person blinking, eyes shut", "a person looking down")
+_LIVE_ACTION = ("steel", "girl-friday")
+_POSTER = 2 / 3
+
+
+def eyes_table() -> Iterator[list[str]]:
+    faces = [face for face in read_faces(LABELS / "faces-test.csv", CORPUS) if face.kind in ("open", "closed")]
+    networks, truth = CachedNetworks(Backbones(CPU)), [face.kind == "open" for face in faces]
+    chances = Bundle.load().probe("portrait", np.array([portraits.embed(face.cut_out(), networks) for face in faces]))
+    seen = unit(np.array(list(in_parallel(lambda face: networks.run("siglip", face.cut_out(), (10, 10))[0], faces))))
+    yield [f"Open or closed, on {len(faces)} faces ({truth.count(False)} closed)", "AUC"]
+    for name, scores in (
+        ("The shipped probe on DINOv2", chances[:, 0] / chances[:, 1]),
+        (
+            "SigLIP on the face, with sentences",
+            seen @ (embed_text(_OPEN).mean(axis=0) - embed_text(_CLOSED).mean(axis=0)),
+        ),
+    ):
+        yield [name, f"{roc_auc_score(truth, scores):.2f}"]
+
+
+def _delivered(film: Path) -> Iterator[tuple[Picture, Array]]:
+    with tempfile.TemporaryDirectory() as output:
+        result = heroframe.pick(film, output=output, crop="full,2:3")
+        for full, poster in (frame.images for frame in result.frames):
+            yield np.asarray(Image.open(Path(output, result.folder, full.uri))), framing.sides_of(poster.crop)
+
+
+def _framed(picture: Picture, models: Models) -> tuple[Picture, Array]:
+    seen = models.describe([picture], ["portraits", "saliency"])[0]
+    subject = framing.Subject(portraits.sure_boxes(seen["portraits"]), seen["saliency"])
+    return picture, framing.frame(subject, picture.shape[1] / picture.shape[0], _POSTER)[0]
+
+
+def crops_table() -> Iterator[list[str]]:
+    """On the live-action films. The main face is the largest that YuNet is sure of."""
+    labels = [label for label in read_labels(LABELS / "grades.csv", CORPUS) if label.group in _LIVE_ACTION]
+    judge, models = YuNet(CORPUS), cached_models(Bundle.load())
+    picked = (crop for film in sorted({label.path for label in labels}) for crop in _delivered(film))
+    graded = (_framed(example.picture, models) for example in load_examples(labels) if example.target > 0)
+    yield ["The main face is whole in a 2:3 crop", "heroframe", "Centre crop"]
+    for title, crops in (("`pick --crop 2:3`", picked), ("Every usable graded frame", graded)):
+        whole = []
+        for picture, ours in crops:
+            if len(sure := (found := judge(picture))[found[:, 0] > 0.75]):
+                _, x, _, width, _ = sure[np.argmax(sure[:, 3] * sure[:, 4])]
+                spans = (ours[::2], 0.5 + np.array([-0.5, 0.5]) * _POSTER * picture.shape[0] / picture.shape[1])
+                whole.append(
+                    [
+                        left <= max(x - width / 2, 0) + 1e-9 and min(x + width / 2, 1) <= right + 1e-9
+                        for left, right in spans
+                    ]
+                )
+        yield [
+            title,
+            *(f"{sum(column)} of {len(whole)} ({np.mean(column):.0%})" for column in zip(*whole, strict=True)),
+        ]

@@ -1,0 +1,32 @@
+"""How a request moves a score: toward its prompt, away from what it avoids, and toward frames that crop well."""
+
+import numpy as np
+
+from heroframe.arrays import Array, FeatureSet, to_array
+from heroframe.runtime.bundle import logit, sigmoid
+from heroframe.v1.stages_pb2 import Look, Plan
+
+# Log-odds for each unit of SigLIP's cosine. A true match lies about 0.05 above a movie's usual frame.
+_PULL = 70
+# Being less like a sentence than the usual frame is counts only this far.
+_SLACK = 0.01
+_CROP_COST = 1.5
+
+
+def closeness(features: FeatureSet, plan: Plan) -> Array:
+    """To each of the plan's sentences."""
+    return to_array(plan.sentences) @ features["siglip"]
+
+
+def pull(features: FeatureSet, plan: Plan, look: Look) -> float:
+    """In log-odds. Of a synopsis, the sentence that fits best counts."""
+    if not plan.HasField("sentences"):
+        return 0
+    wanted, avoided = np.split(np.maximum(closeness(features, plan) - look.closeness, -_SLACK), [len(plan.prompts)])
+    return _PULL * float(max(wanted, default=0) - max(avoided, default=0))
+
+
+def steer(score: float, log_odds: float, fit: float = 1) -> float:
+    """`fit` is how little the frame's crops lose."""
+    shift = log_odds - _CROP_COST * (1 - fit)
+    return float(sigmoid(logit(score) + shift)) if shift else score

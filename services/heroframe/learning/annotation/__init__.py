@@ -1,0 +1,1 @@
+"""`heroframe annotate`: people compare pairs, and their votes become labels."""

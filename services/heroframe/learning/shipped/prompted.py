@@ -1,0 +1,46 @@
+"""Heads that are made from sentences alone, through SigLIP's text tower."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from heroframe.arrays import Array
+from heroframe.learning.export import export
+from heroframe.learning.learners.linear import Linear
+from heroframe.results import SENSITIVE
+from heroframe.runtime.bundle import Head, System
+from heroframe.runtime.graph import Graph
+from heroframe.runtime.text import TextTower
+
+# SigLIP's own scale from cosines to log-odds.
+_SHARPNESS = 117.3
+
+
+def prompted_systems(rows: Array, tower: TextTower) -> Iterator[tuple[System, bytes]]:
+    """Each is scaled so that the usual picture among `rows` scores a half."""
+    for name, prompts in _read("prompts.toml").items():
+        contrast = Linear()
+        contrast.weights = tower.embed(prompts["for"]).mean(axis=0) - tower.embed(prompts["against"]).mean(axis=0)
+        raw = contrast.predict(rows)
+        head = Head(f"{name}.onnx", ["siglip"], float(1 / raw.std()), float(-raw.mean() / raw.std()))
+        yield System(name, str(prompts["praise"]), head), export(contrast, rows)
+
+
+def sensitive_probe(tower: TextTower) -> bytes:
+    """For each kind, the share of SigLIP's belief that goes to its sentences and not to harmless ones."""
+    sentences = _read("sensitive.toml")["sentences"]
+    kinds = np.array([kind for kind, some in sentences.items() for _ in some])
+    vectors = tower.embed([sentence for some in sentences.values() for sentence in some])
+    graph = Graph()
+    belief = graph.op(
+        "Softmax", graph.op("MatMul", graph.input("X", ["rows", vectors.shape[1]]), _SHARPNESS * vectors.T)
+    )
+    shares = graph.op("MatMul", belief, (kinds[:, None] == np.array(SENSITIVE)) * 1.0)
+    data: bytes = graph.model(shares, ["rows", len(SENSITIVE)]).SerializeToString()
+    return data
+
+
+def _read(name: str) -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text())

@@ -1,0 +1,53 @@
+"""HLS and DASH: what a manifest says of its best video rendition."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from heroframe.errors import HeroframeError, Reason
+from heroframe.limits import MAX_SEGMENTS
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file, or with a `length`, some of its bytes."""
+
+    reference: str
+    offset: int = 0
+    length: int | None = None
+
+
+@dataclass(frozen=True)
+class Segment:
+    media: Part
+    init: Part | None
+    seconds: float
+    # Timestamps run on from one segment to the next only within a run: a period, or up to a discontinuity.
+    run: int
+
+
+@dataclass(frozen=True)
+class Rendition:
+    kind: str
+    segments: list[Segment]
+    # The playlist that the segments are named from, if it is not the manifest itself.
+    via: str = ""
+
+
+def kind_of(head: bytes) -> str:
+    """`hls`, `dash`, or nothing."""
+    text = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if text.startswith(b"#EXTM3U"):
+        return "hls"
+    return "dash" if text.startswith(b"<") and re.search(rb"<(\w+:)?MPD\b", text) else ""
+
+
+def at_most(segments: Iterator[Segment]) -> list[Segment]:
+    found = [segment for segment, _ in zip(segments, range(MAX_SEGMENTS + 1), strict=False)]
+    if len(found) > MAX_SEGMENTS:
+        raise HeroframeError(Reason.LIMIT_EXCEEDED, f"the manifest names over {MAX_SEGMENTS:,} segments")
+    if not found:
+        raise HeroframeError(Reason.NO_VIDEO, "the manifest names no video segments")
+    if not all(0 <= segment.seconds < 1e9 for segment in found):
+        raise ValueError("a segment's duration is not a length of time")
+    return found

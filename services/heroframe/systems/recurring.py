@@ -1,0 +1,21 @@
+"""Is this a character whom the movie shows again and again?"""
+
+import numpy as np
+
+from heroframe.arrays import Array, to_array
+from heroframe.runtime.bundle import sigmoid
+from heroframe.systems.representative import WITHOUT_MOVIE
+from heroframe.v1.stages_pb2 import Look
+
+
+def same_character(a: Array, b: Array) -> Array:
+    """The chance for each pair of rows."""
+    return sigmoid((a @ b.T - 0.64) / 0.04)  # type: ignore[no-any-return]
+
+
+def score(character: Array, look: Look) -> float:
+    """Its screen time as a share of the lead's, on a scale that is kind to a second lead."""
+    if not look.HasField("cast") or not character.any():
+        return WITHOUT_MOVIE
+    cast = to_array(look.cast)
+    return float(np.sqrt(same_character(character, cast).sum() / same_character(cast, cast).sum(axis=1).max()))
