@@ -56,7 +56,7 @@ stubs: $(INSTALLED)
 pins: $(INSTALLED)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra cpu --extra gpu --extra evaluate --extra dev --no-header --no-annotate -o constraints.txt pyproject.toml
 
-model: $(INSTALLED)
+model: $(TRAINING)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m heroframe.learning.shipped.build labels
 
 quality: $(INSTALLED)
@@ -66,7 +66,7 @@ reproduce: $(TRAINING)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.reproduce $(ARGS)
 
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.speed --device $(DEVICE) $(ARGS)
 
 bench-platform: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput

@@ -1,5 +1,6 @@
 """Figures as Markdown tables, ready for the docs."""
 
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 
 
@@ -8,3 +9,12 @@ def show(rows: Iterable[Sequence[str]]) -> None:
     for number, row in enumerate(rows):
         print(f"| {' | '.join(row)} |", *["|---" * len(row) + "|"] * (number == 0), sep="\n", flush=True)
     print()
+
+
+def chosen_parts(parser: ArgumentParser, known: Sequence[str]) -> Namespace:
+    """The arguments, whose `parts` are those named, or all."""
+    parser.add_argument("parts", nargs="*", default=known, help=f"any of {', '.join(known)}")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts).difference(known):
+        parser.error(f"there is no part named {min(unknown)}")
+    return arguments

@@ -1,4 +1,5 @@
 # Moves the networks to an NVIDIA GPU. They all run in the extractor; scoring and fusion take microseconds.
+# The capability `video` brings NVDEC.
 services:
   extractor:
     image: heroframe:cuda
@@ -9,4 +10,4 @@ services:
     deploy:
       resources:
         reservations:
-          devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
+          devices: [{ driver: nvidia, count: 1, capabilities: [gpu, compute, utility, video] }]

@@ -5,8 +5,9 @@ from pathlib import Path
 from benchmarks.masters import CORPUS
 from benchmarks.quality import faces, grading, picks, ranking, voters
 from benchmarks.quality.films import WORKS
-from benchmarks.tables import show
-from heroframe.learning.shipped.build import Builder
+from benchmarks.tables import chosen_parts, show
+from heroframe.learning.shipped.build import Lessons
+from heroframe.runtime.bundle import Bundle
 
 OUT = Path("out/quality")
 PARTS = ("train", "picks", "ranking", "faces", "voters")
@@ -14,14 +15,11 @@ PARTS = ("train", "picks", "ranking", "faces", "voters")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="How good the picks are, on films that the model has not seen.")
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; the others need `train` to have run once")
-    parts, bundles = parser.parse_args().parts or PARTS, OUT / "bundles"
-    if unknown := set(parts).difference(PARTS):
-        parser.error(f"there is no part named {min(unknown)}")
+    parts, bundles = chosen_parts(parser, PARTS).parts, OUT / "bundles"
     if "train" in parts:
-        builder = Builder(CORPUS, grading.LABELS)
+        lessons = Lessons(CORPUS, grading.LABELS)
         for work in dict.fromkeys(WORKS.values()):
-            builder.build(f"without-{work}", work).save(bundles / work)
+            lessons.teach(Bundle.load(), f"without-{work}", work).save(bundles / work)
     if "picks" in parts:
         _judge_picks(bundles)
     if "ranking" in parts:

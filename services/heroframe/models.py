@@ -11,6 +11,7 @@ from heroframe.errors import HeroframeError, Reason
 from heroframe.features import shot as shot_features
 from heroframe.features.view import Networks, View
 from heroframe.media.clips import Clip
+from heroframe.parallel import in_parallel
 from heroframe.runtime.bundle import Bundle
 from heroframe.runtime.device import Device
 from heroframe.runtime.text import embed_text
@@ -57,7 +58,12 @@ class LocalModels:
         self._networks = networks
 
     def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]:
-        return [features.describe(View(picture, self._networks, self.bundle), names) for picture in pictures]
+        def one(picture: Picture) -> FeatureSet:
+            return features.describe(View(picture, self._networks, self.bundle), names)
+
+        # The last chunk of a stage would otherwise leave the other cores idle. On a GPU, these threads fill a batch.
+        workers = len(pictures) if self.device.name == "cuda" else 0
+        return list(in_parallel(one, pictures, workers) if len(pictures) > 1 else map(one, pictures))
 
     def embed(self, sentences: Sequence[str]) -> Array:
         return embed_text(tuple(sentences))

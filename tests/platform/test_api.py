@@ -150,7 +150,9 @@ def test_images_come_by_signed_url_until_every_byte_is_deleted(platform, client,
     answer = httpx.get(url)
     assert (answer.content, answer.headers["content-type"]) == (client.image(job.id, "01.jpg"), "image/jpeg")
     later = url.replace(f"{job.id}/", f"{job.id}/9")
-    assert [httpx.get(bad).status_code for bad in (url[:-2] + "zz", url.partition("?")[0], later)] == [403] * 3
+    signature = url.split("/")[-2]
+    forged = url.replace(signature, signature[:-2] + "zz"), url.replace(signature, "x"), later
+    assert [httpx.get(bad).status_code for bad in forged] == [403] * 3
     assert reason_of(client.image, job.id, "../source") is Reason.NOT_FOUND
     assert any(job.id in str(path) for path in platform.stored())
     client.delete(job.id)

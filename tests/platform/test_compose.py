@@ -18,7 +18,7 @@ from benchmarks.platform import free_port, until
 from heroframe import Client, Reason
 from heroframe.results import from_json
 from heroframe.v1.thumbnail_service_pb2 import Destination
-from tests.clips import reason_of, run
+from tests.clips import packaged, reason_of, run
 from tests.tools import tool
 
 ROOT = Path(__file__).parents[2]
@@ -181,6 +181,19 @@ def test_a_prefix_is_submitted_once_and_lands_in_the_destination(stack, client, 
     assert (image.attributes["Content-Type"], "immutable" in image.attributes["Cache-Control"]) == ("image/jpeg", True)
     assert re.fullmatch(r"[0-9a-f]{32}\.jpg", result.frames[0].images[0].uri)
     assert reason_of(client.wait, client.submit("s3://media/gone.mp4").id) is Reason.SOURCE_NOT_FOUND
+
+
+def test_dash_in_a_bucket_gives_tiles_that_name_each_other_in_the_destination(stack, client, movie, tmp_path):
+    for path in packaged(movie, tmp_path / "dash/film.mpd").parent.iterdir():
+        stack.bucket("media").put(f"packaged/{path.name}", path)
+    wishes = {"trickplay": "dash,vtt", "tile_seconds": 0.5, "destination": Destination(bucket="cdn", prefix="tiles")}
+    dash, vtt = client.wait(
+        client.submit("s3://media/packaged/film.mpd", count=1, effort="fast", **wishes).id
+    ).trickplay
+    template = re.search('media="(.*?)"', dash.manifest_entry)[1]
+    assert list(dash.sheets) == [template.replace("$Number%04d$", number) for number in ("0001", "0002")]
+    assert f"{dash.sheets[1]}#xywh=" in stack.bucket("cdn").get(f"tiles/{vtt.uri}").bytes().to_bytes().decode()
+    assert {f"tiles/{uri}" for uri in dash.sheets} <= set(keys(stack.bucket("cdn")))
 
 
 def test_a_job_waits_for_a_store_that_is_down(stack, client, clips):

@@ -47,7 +47,7 @@ def test_flagged_frames_are_left_out_unless_allowed(movie, tmp_path):
     Bundle.load().with_probes({"sensitive": graph.model(chances, ["rows", 2]).SerializeToString()}).save(tmp_path / "m")
     result, _ = picked(movie, model=tmp_path / "m")
     assert CAT not in [int(frame.time_seconds / 1.5) for frame in result.frames]
-    assert "left out 1 of the candidates" in result.warnings[-1]
+    assert "may show nudity or gore" in result.warnings[-1]
     only = write_movie(tmp_path / "cat.mp4", photos("chelsea"))
     assert not picked(only, model=tmp_path / "m")[0].frames
     assert [list(f.flags) for f in picked(only, model=tmp_path / "m", allow="nudity")[0].frames] == [["nudity"]]

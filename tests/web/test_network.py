@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from heroframe import Reason
-from heroframe.jobs import network
+from heroframe.web import network
 from tests.clips import reason_of
 from tests.mocks import web_server
 

@@ -58,11 +58,11 @@ def frame(subject: Subject, picture_ratio: float, ratio: float | None, within: A
         near, far = boxes[:, axis, None], boxes[:, axis + 2, None]
         return np.clip((np.minimum(ends, far) - np.maximum(starts, near)) / np.maximum(far - near, 1e-6), 0, 1)  # type: ignore[no-any-return]
 
-    weight = np.cumsum([0, *(np.maximum(subject.saliency, 1e-3) ** 3).sum(axis=axis)])
+    profile = (np.maximum(subject.saliency, 1e-3) ** 3).sum(axis=axis)
+    weight = np.cumsum([0, *profile])
     edges = np.linspace(0, 1, len(weight))
     kept = (np.interp(ends, edges, weight) - np.interp(starts, edges, weight)) / weight[-1]
-    centre = within[axis] + room[axis] / 2
-    loss, poise = 0.5 * (1 - kept), 0.1 * ((starts + length / 2 - centre) / length) ** 2
+    loss = 0.5 * (1 - kept)
     if len(subject.faces):
         faces, heads = inside(subject.faces), inside(subject.heads())
         heights = subject.faces[:, 3] - subject.faces[:, 1]
@@ -77,8 +77,9 @@ def frame(subject: Subject, picture_ratio: float, ratio: float | None, within: A
         )
         poise = 0.8 * ((subject.faces[0, axis::2].mean() - starts) / length - _SEAT[axis]) ** 2
     else:  # What stands out belongs in the middle.
-        middle = np.average((edges[1:] + edges[:-1]) / 2, weights=np.diff(weight) ** 2)
-        poise = 0.2 * poise + 0.08 * ((starts + length / 2 - middle) / length) ** 2
+        middle = np.average((edges[1:] + edges[:-1]) / 2, weights=profile**2)
+        middle = middle if within[axis] < middle < within[axis + 2] else within[axis::2].mean()
+        poise = 0.1 * ((starts + length / 2 - middle) / length) ** 2
     best = int(np.argmin(loss + poise))
     box = within.copy()
     box[axis::2] = starts[best], ends[best]

@@ -1,6 +1,5 @@
 """The `heroframe` command, one subcommand a file. Each imports its work only when it runs."""
 
-import logging
 import os
 import signal
 import sys
@@ -48,6 +47,10 @@ class _Commands(click.Group):
 @click.version_option(package_name="heroframe")
 def cli() -> None:
     """A movie in, ranked thumbnails out."""
+    import logging
+
+    # A library's warnings are for the log of a server, and not for a person at a terminal.
+    logging.captureWarnings(True)
 
 
 for module in (pick, frame, score, serve, jobs, health, fetch, doctor, annotate, train, evaluate, fuse, grade):
@@ -60,6 +63,4 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Leave through `finally` blocks, so that nothing half-written stays behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # A library's warnings are for the log of a server, and not for a person at a terminal.
-    logging.captureWarnings(True)
     cli(prog_name="heroframe")

@@ -1,6 +1,5 @@
 """`heroframe doctor`."""
 
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -19,6 +18,8 @@ if TYPE_CHECKING:
 @flags.models
 def command(movie: str | None, as_json: bool, device: "DeviceChoice", model: str | None) -> None:
     """Say which device, decoder and models are in use, and why; with a MOVIE, how it would be read."""
+    import json
+
     findings = dict(_findings(movie, device, model))
     lines = [json.dumps(findings)] if as_json else [f"{name:12} {text}" for name, text in findings.items()]
     click.echo("\n".join(map(terminal.one_line, lines)))

@@ -1,7 +1,5 @@
 """`heroframe jobs`."""
 
-import hashlib
-import json
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -166,6 +164,9 @@ def _lines(listing: TextIO | None) -> list[str]:
 
 
 def _request_id(source: str, version: str, upload: bool, submission: dict[str, Any]) -> str:
+    import hashlib
+    import json
+
     if upload:
         facts = Path(source).stat()
         source, version = str(Path(source).resolve()), f"{facts.st_size}-{facts.st_mtime_ns}"

@@ -1,6 +1,5 @@
 """`heroframe train`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +37,8 @@ def command(
     device: "DeviceChoice",
 ) -> None:
     """Train a bundle on DATA: a labels.csv, its folder, or Interestingness10k's."""
+    import json
+
     from heroframe.learning.adapt import adapt, features_to_adapt
     from heroframe.learning.comparison import compare
     from heroframe.learning.examples import load_examples

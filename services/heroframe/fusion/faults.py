@@ -1,19 +1,20 @@
 """Faults that no score can make up for. Darkness and softness are judged against the movie's own."""
 
-from heroframe.arrays import FeatureSet
+from heroframe.arrays import Array, FeatureSet, to_array
+from heroframe.features import lettering
 from heroframe.features.tone import Tone
 from heroframe.results import SENSITIVE
 from heroframe.systems import faces, text
 from heroframe.v1.stages_pb2 import Look
 
-FEATURES = ("tone", "sharpness", "text", "glance", "faces")
+FEATURES = ("tone", "sharpness", "text", "glance", "faces", "lettering")
 _SOFT = 0.36
 _SENSITIVE_CHANCE = 0.6
 
 
 def faults(features: FeatureSet, look: Look, usable: float, *, fading: bool) -> list[str]:
     """`usable` is the best estimate at hand of the chance that the frame is usable."""
-    tone, marked = Tone(*features["tone"]), look.HasField("text")
+    tone, marked = Tone(*features["tone"]), look.HasField("text") or look.HasField("lettering")
     # A watermark lowers `usable` on every frame, so there it is a poor witness.
     doubted = usable < 0.9 and not marked
     # A close-up is mostly skin and a blurred background, and so has little fine detail even when sharp.
@@ -24,10 +25,16 @@ def faults(features: FeatureSet, look: Look, usable: float, *, fading: bool) -> 
         "fade": fading,
         "blurred": features["sharpness"][1] < min(0.6 * look.sharpness, _SOFT) * smooth,
         # Whiskers and glints pass for faint text, so a doubtful sighting needs a second witness.
-        "text": text.score(features["text"], look) < (0.35 if doubted else 0.12),
+        "text": text.score(features["text"], look) < (0.35 if doubted else 0.12)
+        or subtitled(features.get("lettering"), look),
         "unusable": tone.blank or usable < (0.15 if marked else 0.3),
     }
     return [name for name, present in found.items() if present]
+
+
+def subtitled(chance: Array | None, look: Look) -> bool:
+    watermark = to_array(look.lettering) if look.HasField("lettering") else 0
+    return chance is not None and lettering.has_subtitle(chance * (1 - watermark))
 
 
 def sensitive(features: FeatureSet) -> list[str]:

@@ -18,8 +18,8 @@ from heroframe.v1 import stage_services_pb2_grpc as stubs
 from heroframe.v1.stages_pb2 import Look, SystemScores
 
 DEADLINE_SECONDS = 45
-# Each answer shows that the step is alive, and lets a cancelled one stop.
-_PICTURES_A_CALL = 4
+# Each answer shows that the step is alive, and lets a cancelled one stop. A GPU wants them all at once.
+_PICTURES_A_CALL = {"cpu": 4, "cuda": 64}
 
 
 class StageServers:
@@ -49,10 +49,11 @@ class RemoteModels:
 
     def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]:
         described: list[FeatureSet] = []
-        for start in range(0, len(pictures), _PICTURES_A_CALL):
+        size = _PICTURES_A_CALL[self.device.name]
+        for start in range(0, len(pictures), size):
             self.alive()
             request = messages.DescribeRequest(
-                images=[messages.ImageInput(pixels=to_tensor(p)) for p in pictures[start : start + _PICTURES_A_CALL]],
+                images=[messages.ImageInput(pixels=to_tensor(p)) for p in pictures[start : start + size]],
                 descriptors=names,
                 model_version=self.bundle.version,
                 precision=self.device.precision,

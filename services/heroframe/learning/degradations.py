@@ -30,6 +30,13 @@ def subtitles(picture: Picture, other: Picture, random: Generator) -> Changed:
     return hand.result()
 
 
+def short_subtitle(picture: Picture, other: Picture, random: Generator) -> Changed:
+    """One word, perhaps half lost with the bar that it reached into."""
+    hand, place = Letterer(picture, random), (0.5, random.uniform(0.8, 0.99))
+    hand.write(place, random.uniform(0.04, 0.09), int(random.integers(3, 8)), _WHITE, outlined=random.random() < 0.7)
+    return hand.result()
+
+
 def title(picture: Picture, other: Picture, random: Generator) -> Changed:
     hand, height = Letterer(picture, random), float(np.exp(random.uniform(np.log(0.045), np.log(0.25))))
     x, y = random.choice([0.5, random.uniform(0.22, 0.78)]), random.uniform(0.2, 0.8)

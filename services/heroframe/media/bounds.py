@@ -14,22 +14,26 @@ from heroframe.v1.stages_pb2 import Extent
 _LEAP_SECONDS = 2.6
 # A cut shows only against a few frames on each side.
 _MARGIN_FRAMES = 4
+_WATCHED = 0.3
 
 
 def find_bounds(reader: Reader, frame: Frame, known: Extent, reach: float) -> TimeRange:
-    """The shot around `frame`, looking at most `reach` seconds past what is known, each way."""
+    """The shot around `frame`, looking at most `reach` seconds past what is known, each way.
+
+    Leaping from keyframe to keyframe is cheap. Watching every frame is not, so it may take only part of the reach.
+    """
     inside = Glimpse.of(frame)
     start, end = known.range.start_seconds, known.range.end_seconds
     if not known.end_found:
-        end = _find_end(reader, inside, end, min(end + reach, reader.track.movie.duration_seconds))
+        end = _find_end(reader, inside, end, min(end + reach, reader.track.movie.duration_seconds), _WATCHED * reach)
     if not known.start_found:
-        start = _find_start(reader, inside, start, max(start - reach, 0))
+        start = _find_start(reader, inside, start, max(start - reach, 0), _WATCHED * reach)
     return span(start, end)
 
 
-def _find_end(reader: Reader, inside: Glimpse, end: float, limit: float) -> float:
+def _find_end(reader: Reader, inside: Glimpse, end: float, limit: float, allowance: float) -> float:
     keyframes, step = reader.track.keyframes, reader.frame_seconds
-    while end < limit - EPSILON:
+    while end < limit - EPSILON and allowance > 0:
         index = bisect_right(keyframes, end - step / 2)
         goal = keyframes[index] if index < len(keyframes) else limit
         if index < len(keyframes) and (further := _leap(reader, inside, goal, goal - end)):
@@ -40,13 +44,14 @@ def _find_end(reader: Reader, inside: Glimpse, end: float, limit: float) -> floa
         for cut in cuts(_glimpses(reader, origin, min(goal + 1.5 * step, limit), seen), step):
             if cut.end_seconds > inside.time_seconds:
                 return max(cut.start_seconds, end)
+        allowance -= goal - end
         inside, end = seen[-1] if seen else inside, min(goal + step, limit)
     return end
 
 
-def _find_start(reader: Reader, inside: Glimpse, start: float, limit: float) -> float:
+def _find_start(reader: Reader, inside: Glimpse, start: float, limit: float, allowance: float) -> float:
     step = reader.frame_seconds
-    while start > limit + EPSILON:
+    while start > limit + EPSILON and allowance > 0:
         goal = reader.keyframe_before(start - step)
         if further := _leap(reader, inside, goal, start - goal):
             inside, start = further, goal
@@ -59,6 +64,7 @@ def _find_start(reader: Reader, inside: Glimpse, start: float, limit: float) -> 
                 break
         if last is not None:
             return last
+        allowance -= start - goal
         inside, start = seen[0] if seen else inside, max(goal, limit)
     return start
 

@@ -1,6 +1,6 @@
 """Packets in, sound frames out: whatever depends on a damaged packet is dropped and reported."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from typing import Any, TypeAlias
@@ -38,9 +38,11 @@ class Decoder:
 
     def run(self, packets: Iterable[VideoPacket]) -> Iterator[VideoFrame | Lost]:
         """Decode from a clean state to the last packet. Where the stream changes, so does the codec."""
-        for stream, run in groupby(packets, lambda packet: packet.stream):
+        broken = False
+        # The frames before a broken keyframe do not depend on it, so they are drained first.
+        for (stream, _), run in groupby(packets, lambda p: (p.stream, p.is_corrupt and p.is_keyframe)):
             self._use(stream)
-            yield from self._run(run)
+            broken = yield from self._run(run, broken)
 
     def _use(self, stream: VideoStream) -> None:
         self._codec = stream.codec_context
@@ -54,9 +56,8 @@ class Decoder:
             strict = not self._lenient and self._codec.name != "h264"
             self._codec.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode" if strict else "0"}
 
-    def _run(self, packets: Iterable[VideoPacket]) -> Iterator[VideoFrame | Lost]:
+    def _run(self, packets: Iterable[VideoPacket], broken: bool) -> Generator[VideoFrame | Lost, None, bool]:
         self._codec.flush_buffers()
-        broken = False
         # A B-frame is shown before a frame that it depends on, so it waits until that one proves sound.
         held: list[VideoFrame] = []
         for packet in chain(packets, [None]):
@@ -76,6 +77,7 @@ class Decoder:
                     yield from held
                     held = []
         yield from held
+        return broken
 
     def _decode(self, packet: "VideoPacket | None") -> list[VideoFrame] | None:
         self._codec.skip_frame = "NONREF" if self.skip_unreferenced else "DEFAULT"

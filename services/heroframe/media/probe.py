@@ -155,6 +155,7 @@ def _scan(container: Container, track: Track, until: float = np.inf) -> _Scan:
     scan, stream, count = _Scan(), _stream(container, track), 0
     recent: deque[float] = deque(maxlen=8)
     origin, step = _seconds(stream, track.first_pts), 1 / track.movie.frame_rate
+    lag = 17 * step  # No codec shows a frame further than this before one that it stored earlier.
     may_jump = container.av.format.name in ("mpegts", "mpeg")
     for packet in container.packets():
         base = float(packet.time_base or 0)
@@ -168,7 +169,7 @@ def _scan(container: Container, track: Track, until: float = np.inf) -> _Scan:
         if time is None or packet.is_discard:
             continue
         # These clocks restart where recordings were joined, and repeat where FFmpeg had to guess.
-        scan.jumps |= may_jump and bool(recent) and (time in recent or not -2 < time - recent[-1] < 60)
+        scan.jumps |= may_jump and bool(recent) and (time in recent or not -lag < time - recent[-1] < 60)
         recent.append(time)
         scan.end = max(scan.end, time + length)
         if packet.is_keyframe:

@@ -123,7 +123,7 @@ class Backbone:
         # A shot's best moment is often the very sample that the survey has just looked at.
         self._recent = lru_cache(_REMEMBERED)(self._tokens)
         # int8 shares one scale across a batch, which would let a picture change its neighbours.
-        self._batcher = None if device.precision == "int8" else Batcher(self._run)
+        self._batcher = None if device.precision == "int8" else Batcher(lambda grid, batch: self.run_batch(grid, batch))
 
     def __call__(self, picture: Picture, grid: Grid) -> Array:
         """The network's output tokens for one picture, cut into `grid` patches."""
@@ -137,9 +137,9 @@ class Backbone:
         pixels = (small - np.array(self._input.mean, np.float32)) / np.array(self._input.deviation, np.float32)
         patches = pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(rows * columns, -1)
         tokens = np.pad(patches, ((self._input.class_tokens, 0), (0, 0)))
-        return self._batcher(grid, tokens) if self._batcher else self._run(grid, [tokens])[0]
+        return self._batcher(grid, tokens) if self._batcher else self.run_batch(grid, [tokens])[0]
 
-    def _run(self, grid: Grid, batch: Sequence[Array]) -> list[Array]:
+    def run_batch(self, grid: Grid, batch: Sequence[Array]) -> list[Array]:
         return list(self._session.run(None, {"tokens": np.stack(batch), "positions": self._positions(grid)})[0])
 
     def _resample_positions(self, grid: Grid) -> Array:

@@ -5,7 +5,7 @@ from functools import partial
 import cv2
 
 from heroframe.arrays import Picture, pack
-from heroframe.features import sharpness
+from heroframe.features import lettering, sharpness
 from heroframe.features.portraits import Portrait
 from heroframe.fusion import faults
 from heroframe.media import bars, shots
@@ -53,15 +53,17 @@ def _best_moment(reader: Reader, shot: Shot, look: Look, models: Models) -> tupl
     cut_off = {time: bars.bars_of(pictures[time], look.bars) for time in times}
     pictures = {time: bars.crop(pictures[time], cut_off[time]) for time in times}
 
-    def crispness(time: float) -> float:
-        grey = cv2.cvtColor(pictures[time], cv2.COLOR_RGB2GRAY)
-        return float(sharpness.measure(grey)[1]) * (_CRISPER if time == shot.time_seconds else 1)
-
-    best = _with_open_eyes(sorted(times, key=crispness, reverse=True), pictures, models)
+    greys = {time: cv2.cvtColor(pictures[time], cv2.COLOR_RGB2GRAY) for time in times}
+    # A subtitle that comes on would make its frame the crispest.
+    times = [
+        time for time in times if not faults.subtitled(lettering.measure(greys[time], models.bundle), look)
+    ] or times
+    times.sort(key=lambda time: -sharpness.measure(greys[time])[1] * (_CRISPER if time == shot.time_seconds else 1))
+    best = _with_open_eyes(times, pictures, models)
     candidate = Candidate(
         time_seconds=best, extent=shot.extent, fading=shots.is_fading(steady, best), bars=cut_off[best]
     )
-    known = candidate.extent
+    candidate.shot_number, known = shot.number, candidate.extent
     known.range.start_seconds = min(known.range.start_seconds, steady[0].time_seconds)
     known.range.end_seconds = max(known.range.end_seconds, steady[-1].time_seconds + reader.frame_seconds)
     for cut in reversed(cuts):

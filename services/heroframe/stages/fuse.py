@@ -1,5 +1,7 @@
 """Fuse: the MLP makes one score of many; then faulty frames are ruled out and a varied list is chosen."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from heroframe.arrays import FeatureSet, to_tensor, unpack
@@ -20,34 +22,40 @@ _DIGITS = 4
 _MOST_REASONS = 3
 
 
+class _Judged(NamedTuple):
+    choice: Choice
+    features: FeatureSet
+    shot_number: int
+
+
 def fuse(plan: Plan, shortlist: Shortlist, scored: Candidates, models: Models) -> Ranking:
     fused = models.fuse([dict(candidate.scores.values) for candidate in scored.candidates])
     judged = [
-        (judge(candidate, score, plan, shortlist.look, models.bundle.manifest), unpack(candidate.features))
-        for candidate, score in zip(scored.candidates, fused, strict=True)
+        _Judged(judge(one, score, plan, shortlist.look, models.bundle.manifest), unpack(one.features), one.shot_number)
+        for one, score in zip(scored.candidates, fused, strict=True)
     ]
-    shown = [pair for pair in judged if not set(pair[0].frame.flags).intersection(SENSITIVE).difference(plan.allow)]
-    if plan.task == TASK_SHOTS:
-        choices = sorted((choice for choice, _ in shown), key=lambda choice: -choice.frame.score)
-    else:
-        choices = _varied(plan, shown) if shown else []
+    shown = [one for one in judged if not set(one.choice.frame.flags).intersection(SENSITIVE).difference(plan.allow)]
+    shown.sort(key=lambda one: -one.choice.frame.score)
     return Ranking(
-        choices=choices,
+        choices=_varied(plan, shown) if shown and plan.task != TASK_SHOTS else [one.choice for one in shown],
         model_version=models.bundle.version,
         device=models.device.name,
         precision=models.device.precision,
-        withheld=len(judged) - len(shown),
+        withheld=len(shown) < len(judged),
     )
 
 
-def _varied(plan: Plan, judged: list[tuple[Choice, FeatureSet]]) -> list[Choice]:
-    sound = [(choice, features) for choice, features in judged if not faults_in(choice.frame)]
-    if not sound:  # Something is better than nothing; its flags say what is wrong.
-        choices = (choice for choice, _ in judged)
-        return [max(choices, key=lambda c: ("black" not in c.frame.flags, -len(c.frame.flags), c.frame.score))]
-    scores = np.array([choice.frame.score for choice, _ in sound])
-    places = np.array([place_in(plan, choice.frame.time_seconds) for choice, _ in sound])
-    return [sound[index][0] for index in choose(scores, [features for _, features in sound], places, len(sound))]
+def _varied(plan: Plan, best_first: list[_Judged]) -> list[Choice]:
+    by_shot: dict[int, _Judged] = {}
+    for place, one in enumerate(best_first):
+        if not faults_in(one.choice.frame):
+            by_shot.setdefault(one.shot_number or -place, one)
+    if not by_shot:  # Something is better than nothing; its flags say what is wrong.
+        return [min((one.choice for one in best_first), key=lambda c: ("black" in c.frame.flags, len(c.frame.flags)))]
+    choices, described, _ = zip(*by_shot.values(), strict=True)
+    scores = np.array([choice.frame.score for choice in choices])
+    places = np.array([place_in(plan, choice.frame.time_seconds) for choice in choices])
+    return [choices[index] for index in choose(scores, described, places, len(choices))]
 
 
 def judge(candidate: Candidate, fused: float, plan: Plan, look: Look, manifest: Manifest) -> Choice:

@@ -73,7 +73,8 @@ def plan(source: Source, options: PickOptions) -> Plan:
         gap_seconds=0 if all_shots else math.inf if pins_only else 3 * spacing,
         candidates=math.ceil(max(count + 2, 8) * spend.candidates / (DEFAULT_COUNT + 2) * longer**0.6),
         moment_seconds=spend.moment_seconds,
-        reach_seconds=spend.reach_seconds,
+        # Finding cuts means decoding every frame, which in HD would cost more than the networks do.
+        reach_seconds=spend.reach_seconds / (2 if track.movie.width * track.movie.height > 1280 * 720 else 1),
     )
     chunks = [
         Chunk(range=span(start, end), glances=math.ceil(spend.glances * scale * (end - start) / seconds - 1e-9))

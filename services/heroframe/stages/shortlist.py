@@ -1,7 +1,7 @@
 """Shortlist: the one stage that sees the whole movie. It learns its look and names the shots worth a closer one."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,14 +14,15 @@ from heroframe.fusion.faults import faults
 from heroframe.fusion.variety import choose
 from heroframe.media import bars
 from heroframe.media.shots import alike, change
-from heroframe.systems import FORMULAS, text
+from heroframe.systems import FORMULAS, faces, text
 from heroframe.systems.look import look_of
 from heroframe.times import merge, span, subtract
 from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, InterestPoint, TimeRange
 from heroframe.v1.stages_pb2 import Extent, Look, Plan, Sample, Shortlist, Shot, ShotGroup, Survey
 
 # The share of each formula in a sample's promise; the small network's own guess has the rest.
-_GUESS = {"faces": 0.16, "composition": 0.1, "exposure": 0.08, "recurring": 0.05, "representative": 0.04}
+_FACES_SHARE = 0.16
+_GUESS = {"composition": 0.1, "exposure": 0.08, "recurring": 0.05, "representative": 0.04}
 _GROUP_SHOTS = 2
 _SHORTEST_SECONDS = 0.2
 # Unwatched samples that look alike are one shot only if this close in time.
@@ -30,6 +31,8 @@ _JOIN_SECONDS = 4.5
 _ANOTHER_PICTURE = 0.35
 # With fewer sound shots than picks, this many faulty ones get a second opinion from the large network.
 _SECOND_OPINIONS = 4
+_SPARE_SHOTS = 3
+_SAME_MOMENT, _REPEAT_WORTH = 0.93, 0.85
 
 
 @dataclass(frozen=True)
@@ -77,20 +80,35 @@ def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
 
 
 def _best_shots(plan: Plan, seen: list[_Seen], cuts: list[TimeRange], promise: dict[float, float]) -> list[Shot]:
+    """Enough shots to choose the picks from; the rest of the budget goes on other moments of the best."""
     shots = [
-        (max(members, key=lambda one: promise[one.time]), extent)
+        (sorted(members, key=lambda one: -promise[one.time]), extent)
         for run, extent in _shots(seen, cuts, plan)
         if (members := [one for one in run if one.glanced])
     ]
     order = choose(
-        np.array([promise[best.time] for best, _ in shots]),
-        [best.features for best, _ in shots],
-        np.array([place_in(plan, best.time) for best, _ in shots]),
+        np.array([promise[members[0].time] for members, _ in shots]),
+        [members[0].features for members, _ in shots],
+        np.array([place_in(plan, members[0].time) for members, _ in shots]),
         plan.budget.candidates,
     )
-    sound = sum(promise[shots[index][0].time] > 0 for index in order)
+    sound = sum(promise[shots[index][0][0].time] > 0 for index in order)
     order = order[: sound + (_SECOND_OPINIONS if sound < plan.count + 2 else 0)]
-    return [_shot(*shots[index], plan) for index in sorted(order)]
+    needed = plan.count + _SPARE_SHOTS
+    firsts = [(promise[shots[index][0][0].time], shots[index][0][0], index) for index in order]
+    seconds = [(*moment, index) for index in order[:needed] for moment in _other_moments(shots[index][0], promise)]
+    others = sorted(firsts[needed:] + [moment for moment in seconds if moment[0] > 0], key=lambda moment: -moment[0])
+    chosen = sorted((firsts[:needed] + others)[: plan.budget.candidates], key=lambda moment: moment[1].time)
+    return [_shot(one, shots[index][1], index + 1, plan) for _, one, index in chosen]
+
+
+def _other_moments(members: list[_Seen], promise: dict[float, float]) -> Iterator[tuple[float, _Seen]]:
+    """Of a shot's samples, best first, those that differ from every better one; each is worth less than the last."""
+    taken = members[:1]
+    for one in members[1:]:
+        if all(one.features["dino"] @ other.features["dino"] < _SAME_MOMENT for other in taken):
+            yield promise[one.time] * _REPEAT_WORTH ** len(taken), one
+            taken.append(one)
 
 
 def _every_shot(plan: Plan, cuts: list[TimeRange]) -> list[Shot]:
@@ -123,7 +141,10 @@ def _promise(one: _Seen, plan: Plan, look: Look) -> float:
     formulas = sum(
         weight * FORMULAS[name].score(features[FORMULAS[name].feature], look) for name, weight in _GUESS.items()
     )
-    merit = ((1 - sum(_GUESS.values())) * appeal + formulas) * (usable * text.score(features["text"], look)) ** 0.25
+    formulas += _FACES_SHARE * faces.score(features["faces"], look)
+    merit = ((1 - _FACES_SHARE - sum(_GUESS.values())) * appeal + formulas) * (
+        usable * text.score(features["text"], look)
+    ) ** 0.25
     merit = steering.steer(float(merit), steering.pull(features, plan, look))
     return merit + 1e-3 - len(faults(features, look, usable, fading=one.sample.fading))
 
@@ -168,7 +189,7 @@ def _drifted(run: list[_Seen], later: _Seen) -> bool:
     return bool(first and later.glanced and first.features["dino"] @ later.features["dino"] < _ANOTHER_PICTURE)
 
 
-def _shot(best: _Seen, extent: Extent, plan: Plan) -> Shot:
+def _shot(best: _Seen, extent: Extent, number: int, plan: Plan) -> Shot:
     # Looking back from a keyframe would mean decoding the whole group before it.
     start = best.time - (0 if best.sample.keyframe else plan.budget.moment_seconds / 2)
     end = start + plan.budget.moment_seconds
@@ -179,6 +200,7 @@ def _shot(best: _Seen, extent: Extent, plan: Plan) -> Shot:
         time_seconds=best.time,
         search=span(max(start, 0), max(end, best.time + 1e-3)),
         allowed=best.chunk,
+        number=number,
     )
 
 

@@ -8,14 +8,15 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from heroframe.arrays import FeatureSet, Picture, pack
+from heroframe.arrays import Array, FeatureSet, Picture, pack
 from heroframe.artwork.trickplay.layout import Layout
-from heroframe.features import sharpness, tone
+from heroframe.features import lettering, sharpness, tone
 from heroframe.media import bars, shots
 from heroframe.media.frame import Frame
 from heroframe.media.reader import EPSILON, Reader, open_reader
 from heroframe.media.source import Source
 from heroframe.models import Models
+from heroframe.runtime.bundle import Bundle
 from heroframe.stages.tiles import tile_of
 from heroframe.systems import FORMULAS
 from heroframe.systems.look import GLANCE_FEATURES
@@ -25,7 +26,9 @@ from heroframe.v1.stages_pb2 import Budget, Look, Plan, Sample, Survey, Tile
 # Frames this near a sample show whether it lies in a fade.
 _CONTEXT_SECONDS = 0.45
 # Samples that differ by less are the same picture, and by more than the second, unrelated.
-_SAME, _UNRELATED = 0.06, 0.7
+_SAME, _UNRELATED = 0.12, 0.7
+# Writing on more of a picture than this is a page of credits.
+_CREDITS_SHARE = 0.08
 
 
 def survey(source: Source, plan: Plan, index: int, models: Models, threads: int = 1) -> Survey:
@@ -39,7 +42,7 @@ def survey(source: Source, plan: Plan, index: int, models: Models, threads: int 
             sampler.run()
     shapes = bars.agree([sample.bars for sample in sampler.samples])
     pictures = [bars.crop(picture, bars.bars_of(picture, shapes)) for picture in sampler.pictures]
-    measured = [_measure(picture) for picture in pictures]
+    measured = [_measure(picture, models.bundle) for picture in pictures]
     chosen = _most_promising(sampler.samples, measured, chunk.glances)
     # Only the large network can tell what a prompt asks for.
     names = [*GLANCE_FEATURES, *(["siglip"] if plan.HasField("sentences") else [])]
@@ -135,14 +138,23 @@ class _Sampler:
             self.tiles[index] = Tile(index=index, jpeg=tile_of(frame, self.layout))
 
 
-def _measure(picture: Picture) -> FeatureSet:
+def _measure(picture: Picture, bundle: Bundle) -> FeatureSet:
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    return {"tone": tone.measure(grey), "sharpness": sharpness.measure(grey), "outline": shots.outline(picture)}
+    return {
+        "tone": tone.measure(grey),
+        "sharpness": sharpness.measure(grey),
+        "outline": shots.outline(picture),
+        "lettering": lettering.measure(grey, bundle),
+    }
 
 
 def _most_promising(samples: list[Sample], measured: list[FeatureSet], most: int) -> list[int]:
     """Up to `most` samples that are crisp, lit and unlike each other; at least one, if there is one."""
-    merit = np.array([_merit(sample, features) for sample, features in zip(samples, measured, strict=True)])
+    if not samples:
+        return []
+    # A watermark is on most samples, and counts against none.
+    watermark = np.quantile([features["lettering"] for features in measured], 0.35, axis=0) > 0.3
+    merit = np.array([_merit(sample, features, watermark) for sample, features in zip(samples, measured, strict=True)])
     novelty = np.full(len(samples), _UNRELATED)
     chosen: list[int] = []
     while len(chosen) < min(most, len(samples)):
@@ -155,8 +167,9 @@ def _most_promising(samples: list[Sample], measured: list[FeatureSet], most: int
     return sorted(chosen)
 
 
-def _merit(sample: Sample, features: FeatureSet) -> float:
-    if tone.Tone(*features["tone"]).blank:
+def _merit(sample: Sample, features: FeatureSet, watermark: Array) -> float:
+    writing = features["lettering"] * ~watermark
+    if tone.Tone(*features["tone"]).blank or (writing > 0.9).mean() > _CREDITS_SHARE:
         return 0
     crisp, lit = (FORMULAS[name].score(features[FORMULAS[name].feature], Look()) for name in ("sharpness", "exposure"))
-    return (0.3 + crisp) * (0.2 + lit) * (0.1 if sample.fading else 1)
+    return (0.3 + crisp) * (0.2 + lit) * (0.1 if sample.fading or lettering.has_subtitle(writing) else 1)

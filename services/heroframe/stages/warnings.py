@@ -23,7 +23,7 @@ def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result)
         elif len(frames) < plan.count:
             yield f"only {len(frames)} of the {plan.count} frames asked for: no more distinct, usable shots were found"
     if ranking.withheld:
-        yield f"left out {ranking.withheld} of the candidates, which may show nudity or gore; `allow` lets them in"
+        yield "frames that may show nudity or gore were left out; `allow` lets them in"
     images = [image for frame in frames for image in frame.images]
     if scales := {
         image.shape: image.scale for image in sorted(images, key=lambda i: i.scale) if image.scale > _NOTICEABLE_SCALE

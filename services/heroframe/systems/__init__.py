@@ -28,7 +28,7 @@ FORMULAS = {
     "exposure": Formula("tone", exposure.score),
     "colour": Formula("colour", colour.score),
     "composition": Formula("composition", composition.score),
-    "faces": Formula("faces", faces.score),
+    "faces": Formula("portraits", faces.score),
     "eyes": Formula("portraits", eyes.score),
     "recurring": Formula("character", recurring.score, needs_movie=True),
     "text": Formula("text", text.score),

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from heroframe.arrays import Array, FeatureSet, to_tensor, unit
-from heroframe.features.text import MAP_SIZE
 from heroframe.features.tone import Tone
 from heroframe.v1.stages_pb2 import Look
 
@@ -15,6 +14,7 @@ GLANCE_FEATURES = ("dino", "glance", "text", "strokes", "faces", "character", "c
 LOOK_FEATURES = ("dino", "text", "strokes", "tone", "sharpness", "character")
 _FEWEST_FOR_WATERMARK = 3
 _LARGEST_CAST = 128
+_AROUND = np.ones((3, 3), np.uint8)
 # Text over more of the picture than this is the movie's content, as in a reel of credits.
 _LARGEST_WATERMARK = 0.35
 
@@ -30,22 +30,34 @@ def look_of(glanced: Sequence[FeatureSet]) -> Look:
     if cast := [features["character"] for features in glanced if np.any(features.get("character", 0))]:
         look.cast.CopyFrom(to_tensor(np.array(cast[:: -(-len(cast) // _LARGEST_CAST)])))
     if len(glanced) >= _FEWEST_FOR_WATERMARK:
-        watermark = _watermark(glanced)
-        if 0 < watermark.mean() < _LARGEST_WATERMARK:
-            look.text.CopyFrom(to_tensor(watermark))
+        fixed = _fixed_strokes(glanced)
+        for name, find in (("text", _watermark), ("lettering", _small_watermark)):
+            if name in glanced[0]:
+                cells = find(np.array([features[name] for features in glanced]), fixed)
+                if 0 < cells.mean() < _LARGEST_WATERMARK:
+                    getattr(look, name).CopyFrom(to_tensor(cells))
     return look
 
 
-def _watermark(glanced: Sequence[FeatureSet]) -> Array:
-    """The cells that show text, and the very same strokes, from start to end. Subtitles' strokes change."""
+def _fixed_strokes(glanced: Sequence[FeatureSet]) -> Array:
+    """The pixels that show the very same stroke from start to end. Subtitles' strokes change."""
     thirds = np.array_split(np.array([features["strokes"] for features in glanced]), 3)
-    fixed = np.abs([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds]).min(axis=0) > 0.5
-    fixed &= np.abs(np.mean([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds], axis=0)) > 0.6
-    around = np.ones((3, 3), np.uint8)
-    steady = cv2.resize(fixed.astype(np.float32), MAP_SIZE, interpolation=cv2.INTER_AREA) > 0.015
-    text = np.array_split(np.array([features["text"] for features in glanced]), 3)
-    written = np.min([cv2.dilate(third.mean(axis=0), around) for third in text], axis=0) > 0.05
-    return cv2.dilate((steady & written).astype(np.float32), around)
+    relief = np.array([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds])
+    fixed: Array = (np.abs(relief).min(axis=0) > 0.5) & (np.abs(relief.mean(axis=0)) > 0.6)
+    return fixed.astype(np.float32)
+
+
+def _watermark(text: Array, fixed: Array) -> Array:
+    steady = cv2.resize(fixed, text.shape[:0:-1], interpolation=cv2.INTER_AREA) > 0.015
+    written = np.min([cv2.dilate(third.mean(axis=0), _AROUND) for third in np.array_split(text, 3)], axis=0) > 0.05
+    return cv2.dilate((steady & written).astype(np.float32), _AROUND)
+
+
+def _small_watermark(lettering: Array, fixed: Array) -> Array:
+    """Tight, since subtitles may lie right beside it. A running timecode has no fixed strokes, but never leaves."""
+    steady = cv2.dilate(cv2.resize(fixed, lettering.shape[:0:-1], interpolation=cv2.INTER_AREA), _AROUND) > 0.015
+    share = (lettering > 0.5).mean(axis=0)
+    return ((steady & (share > 0.15)) | (share > 0.85)).astype(np.float32)  # type: ignore[no-any-return]
 
 
 def _median(values: Sequence[float], weights: Array) -> float:

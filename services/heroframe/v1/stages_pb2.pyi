@@ -545,6 +545,7 @@ class Look(_message.Message):
     SHARPNESS_FIELD_NUMBER: _builtins.int
     CAST_FIELD_NUMBER: _builtins.int
     CLOSENESS_FIELD_NUMBER: _builtins.int
+    LETTERING_FIELD_NUMBER: _builtins.int
     highlight: _builtins.float
     """Its usual highlight level, from 0 to 1."""
     sharpness: _builtins.float
@@ -569,6 +570,10 @@ class Look(_message.Message):
     def closeness(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Its usual closeness to each of the plan's sentences."""
 
+    @_builtins.property
+    def lettering(self) -> Global___Tensor:
+        """Where it always shows small writing, on the grid of the descriptor "lettering"."""
+
     def __init__(
         self,
         *,
@@ -579,10 +584,11 @@ class Look(_message.Message):
         sharpness: _builtins.float = ...,
         cast: Global___Tensor | None = ...,
         closeness: _abc.Iterable[_builtins.float] | None = ...,
+        lettering: Global___Tensor | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cast", b"cast", "centre", b"centre", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cast", b"cast", "centre", b"centre", "lettering", b"lettering", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "cast", b"cast", "centre", b"centre", "closeness", b"closeness", "highlight", b"highlight", "sharpness", b"sharpness", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "cast", b"cast", "centre", b"centre", "closeness", b"closeness", "highlight", b"highlight", "lettering", b"lettering", "sharpness", b"sharpness", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -630,8 +636,11 @@ class Shot(_message.Message):
     TIME_SECONDS_FIELD_NUMBER: _builtins.int
     SEARCH_FIELD_NUMBER: _builtins.int
     ALLOWED_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """The time of its best sample."""
+    number: _builtins.int
+    """From 1. Several moments of one shot share it."""
     @_builtins.property
     def extent(self) -> Global___Extent:
         """What is known of its bounds."""
@@ -651,10 +660,11 @@ class Shot(_message.Message):
         time_seconds: _builtins.float = ...,
         search: _result_pb2.TimeRange | None = ...,
         allowed: _result_pb2.TimeRange | None = ...,
+        number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "search", b"search", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "number", b"number", "search", b"search", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -738,10 +748,13 @@ class Candidate(_message.Message):
     FEATURES_FIELD_NUMBER: _builtins.int
     FADING_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
+    SHOT_NUMBER_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """The frame's time."""
     fading: _builtins.bool
     """Whether the frame lies in a fade or a dissolve."""
+    shot_number: _builtins.int
+    """Its shot's number, or zero where every shot has one candidate."""
     @_builtins.property
     def extent(self) -> Global___Extent:
         """What is known of the shot's bounds."""
@@ -767,10 +780,11 @@ class Candidate(_message.Message):
         features: Global___Features | None = ...,
         fading: _builtins.bool = ...,
         scores: Global___SystemScores | None = ...,
+        shot_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "features", b"features", "scores", b"scores"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "fading", b"fading", "features", b"features", "scores", b"scores", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "fading", b"fading", "features", b"features", "scores", b"scores", "shot_number", b"shot_number", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -865,8 +879,8 @@ class Ranking(_message.Message):
     """Where the networks ran."""
     precision: _builtins.str
     """Their number format."""
-    withheld: _builtins.int
-    """How many candidates were left out for nudity or gore."""
+    withheld: _builtins.bool
+    """Whether any candidate was left out for nudity or gore."""
     @_builtins.property
     def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
         """In order of choice. Those past the count stand in for picks that turn out to share a shot."""
@@ -878,7 +892,7 @@ class Ranking(_message.Message):
         model_version: _builtins.str = ...,
         device: _builtins.str = ...,
         precision: _builtins.str = ...,
-        withheld: _builtins.int = ...,
+        withheld: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

@@ -36,6 +36,8 @@ class GatedMLP(BaseEstimator):  # type: ignore[misc]
         votes *= max(wanted @ (gaps @ votes) / (np.square(gaps @ votes).sum() or 1), 1e-3)
         change = Ridge(_SHRINKAGE * len(gaps), fit_intercept=False).fit(gaps, wanted - gaps @ votes).coef_
         self.weights = np.maximum(votes + change, 0)
+        # A gate must lower a score, so no score may be negative.
+        self.lift = max(-float((rows @ self.weights).min()), 0)
         self.gate = MLPClassifier(
             (self.width,), alpha=self.decay * len(rows), solver="lbfgs", max_iter=150, random_state=0
         ).fit(rows - 0.5, usable)
@@ -44,11 +46,11 @@ class GatedMLP(BaseEstimator):  # type: ignore[misc]
     def predict(self, rows: Array) -> Array:
         (first, second), (inner, outer) = self.gate.coefs_, self.gate.intercepts_
         log_odds = np.maximum((rows - 0.5) @ first + inner, 0) @ second + outer
-        scores: Array = rows @ self.weights * sigmoid(log_odds[:, 0] + _BENEFIT_OF_DOUBT)
+        scores: Array = (rows @ self.weights + self.lift) * sigmoid(log_odds[:, 0] + _BENEFIT_OF_DOUBT)
         return scores
 
     def graph(self, graph: Graph, rows: str) -> str:
         (first, second), (inner, outer) = self.gate.coefs_, self.gate.intercepts_
         hidden = graph.op("Relu", graph.dense(rows, first, inner - 0.5 * first.sum(axis=0)))
         gate = graph.op("Sigmoid", graph.dense(hidden, second, outer + _BENEFIT_OF_DOUBT))
-        return graph.op("Mul", graph.op("MatMul", rows, self.weights[:, None]), gate)
+        return graph.op("Mul", graph.dense(rows, self.weights[:, None], np.array([self.lift])), gate)

@@ -12,7 +12,7 @@ from heroframe.learning.cache import CachedModels, CachedNetworks
 from heroframe.learning.examples import degraded_copies, load_examples
 from heroframe.learning.labels import read_labels
 from heroframe.learning.recipe import SystemRecipe, read_recipe
-from heroframe.learning.shipped.patch_probes import YuNet, face_probes, text_probe
+from heroframe.learning.shipped.patch_probes import CAPTIONED, YuNet, face_probes, text_probe
 from heroframe.learning.shipped.portrait_probe import portrait_probe, read_faces
 from heroframe.learning.shipped.prompted import prompted_systems, sensitive_probe
 from heroframe.learning.table import Table
@@ -46,43 +46,52 @@ def corpus_folder() -> Path:
     return Path(os.environ.get("HEROFRAME_CORPUS", "../shared"))
 
 
-class Builder:
-    """Learns once what rests on no label of ours, and can then learn the rest with any work left out."""
+class Lessons:
+    """Our own labels, with their pictures."""
 
     def __init__(self, corpus: Path, labels: Path) -> None:
         self.networks = CachedNetworks(Backbones(CPU))
         self.faces = read_faces(labels / "faces.csv", corpus)
         self.examples = load_examples(read_labels(labels / "grades.csv", corpus))
         self.examples += degraded_copies(self.examples)
-        formulas = [System(*pair) for pair in _FORMULA_PRAISE.items()]
-        bare, tower = Bundle(Manifest("base", formulas, {}, None, _CREDITS), {}), TextTower()
 
-        def view(picture: Array) -> View:
-            return View(picture, self.networks, bare)
-
-        probes = face_probes(self.examples, view, YuNet(corpus)) | text_probe(self.examples, view)
-        base, live = bare.with_probes(probes | {"sensitive": sensitive_probe(tower)}), corpus / "stills/live"
-        models = CachedModels(base, CPU, self.networks)
-        rated = Table.of(load_examples(read_labels(live / "labels.csv", live, "quality")), {"siglip"}, models)
-        spec = SystemRecipe(features=["siglip", "dino", "sharpness", "tone"], learner="ridge", standardise=False)
-        quality = train_head("quality.onnx", spec, rated)
-        made = [(System("quality", "a clean picture", quality.head), quality.onnx)]
-        made += prompted_systems(Table.of(self.examples, {"siglip"}, models).matrix(["siglip"]), tower)
-        files = base.files | {system.head.file: data for system, data in made if system.head}
-        self.base = Bundle(replace(base.manifest, systems=[*formulas, *(system for system, _ in made)]), files)
-
-    def build(self, name: str, without: str | None = None) -> Bundle:
+    def teach(self, base: Bundle, name: str, without: str | None = None) -> Bundle:
+        """Learns anew every part of `base` that rests on the labels, with one work left out if it is named."""
         faces = [face for face in self.faces if face.group != without]
-        base = self.base.with_probes({"portrait": portrait_probe(faces, self.networks)})
+        base = base.with_probes({"portrait": portrait_probe(faces, self.networks)})
         examples = [example for example in self.examples if example.label.group != without]
         table = Table.of(examples, features_needed(RECIPE, base), CachedModels(base, CPU, self.networks))
         return train(table, RECIPE, base, name, [])[0]
 
 
+def foundation(corpus: Path, lessons: Lessons) -> Bundle:
+    """What is learnt from YuNet, drawn writing, LIVE's ratings and sentences. The grades only say what is clean."""
+    from heroframe.learning.shipped.lettering_probe import lettering_probe
+
+    examples, formulas = lessons.examples, [System(*pair) for pair in _FORMULA_PRAISE.items()]
+    bare, tower = Bundle(Manifest("base", formulas, {}, None, _CREDITS), {}), TextTower()
+
+    def view(picture: Array) -> View:
+        return View(picture, lessons.networks, bare)
+
+    clean = [e.picture for e in examples if e.target and not e.degradation and e.label.path.name != CAPTIONED]
+    probes = face_probes(examples, view, YuNet(corpus)) | text_probe(examples, view)
+    base = bare.with_probes(probes | {"sensitive": sensitive_probe(tower), "lettering": lettering_probe(clean)})
+    models, live = CachedModels(base, CPU, lessons.networks), corpus / "stills/live"
+    rated = Table.of(load_examples(read_labels(live / "labels.csv", live, "quality")), {"siglip"}, models)
+    spec = SystemRecipe(features=["siglip", "dino", "sharpness", "tone"], learner="ridge", standardise=False)
+    quality = train_head("quality.onnx", spec, rated)
+    made = [(System("quality", "a clean picture", quality.head), quality.onnx)]
+    made += prompted_systems(Table.of(examples, {"siglip"}, models).matrix(["siglip"]), tower)
+    files = base.files | {system.head.file: data for system, data in made if system.head}
+    return Bundle(replace(base.manifest, systems=[*formulas, *(system for system, _ in made)]), files)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path)
-    bundle = Builder(corpus_folder(), parser.parse_args().labels).build("default")
+    lessons = Lessons(corpus_folder(), parser.parse_args().labels)
+    bundle = lessons.teach(foundation(corpus_folder(), lessons), "default")
     shutil.rmtree(DEFAULT_BUNDLE, ignore_errors=True)
     bundle.save(DEFAULT_BUNDLE)
     print(bundle.version)

@@ -20,7 +20,7 @@ _SURE, _POSSIBLE = 0.75, 0.4
 # YuNet knows people only; it would teach that these characters have no faces.
 _CARTOONS = {"bunny", "coffee-run"}
 # Its caption is on every frame and in no mask.
-_CAPTIONED = "steel-opening.mp4"
+CAPTIONED = "steel-opening.mp4"
 _RANDOM_NEGATIVES, _HARD_NEGATIVES = 24, 16
 Viewer = Callable[[Picture], View]
 
@@ -87,7 +87,7 @@ def _zooms(picture: Picture, faces: Array, random: np.random.Generator) -> Itera
 
 
 def text_probe(examples: Sequence[Example], view: Viewer) -> dict[str, bytes]:
-    known = [e for e in examples if (e.target > 0 or e.degradation) and e.label.path.name != _CAPTIONED]
+    known = [e for e in examples if (e.target > 0 or e.degradation) and e.label.path.name != CAPTIONED]
     inside, outside = [], []
     for example, (grid, patches) in zip(known, _patches([e.picture for e in known], view), strict=True):
         mask = np.zeros((1, 1), np.uint8) if example.text_mask is None else example.text_mask

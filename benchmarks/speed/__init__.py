@@ -1,0 +1,1 @@
+"""`make bench`: whole-process times, each as a ratio within one run."""
