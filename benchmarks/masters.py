@@ -58,7 +58,9 @@ def _hevc_4k(name: str, colour: str) -> Path:
     frames = "-vf select=lt(mod(t\\,12)\\,1),setpts=N/24/TB,scale=3840:2160 -t 36 -r 24 -pix_fmt yuv420p10le"
     encoding = "-c:v libx265 -preset ultrafast -b:v 15M -x265-params keyint=48:scenecut=0:log-level=error"
     once = made("4k-once.mp4", BUNNY, f"{frames} {encoding}", "-ss 30")
-    return made(name, once, f"-c copy -bsf:v hevc_metadata={colour}", "-stream_loop 4")
+    return made(
+        name, made("4k-looped.mp4", once, "-c copy", "-stream_loop 4"), f"-c copy -bsf:v hevc_metadata={colour}"
+    )
 
 
 def hevc_4k() -> Path:

@@ -129,3 +129,16 @@ def test_a_real_trailer_gives_ten_sound_distinct_shots(corpus, tmp_path, name):
     frames = picked(tmp_path / name)[0].frames
     assert [list(frame.flags) for frame in frames] == [[]] * 10
     assert not any(a.shot.start_seconds <= b.time_seconds < a.shot.end_seconds for a, b in combinations(frames, 2))
+
+
+def test_a_one_word_subtitle_is_seen_beside_a_running_timecode(tmp_path):
+    spoken = (lettered(picture, "Wait.", 0.07, 0.78) for picture in photos("astronaut"))
+    pictures = chain(photos("coffee"), spoken, photos("motorcycle", "chelsea", "camera"))
+    timed = (lettered(p, f"10:04:{n // 24:02}:{n % 24:02}", 0.07, 0.93) for n, p in enumerate(pictures))
+    assert shots_of(picked(write_movie(tmp_path / "a.mp4", timed))[0]) == [0, 2, 3, 4]
+
+
+def test_hd_with_rare_keyframes_still_gives_every_shot(tmp_path):
+    pictures = (cv2.resize(p, (1440, 810)) for p in photos("coffee", "astronaut", "chelsea", "motorcycle", frames=12))
+    path = write_movie(tmp_path / "a.mp4", pictures, rate=6, g="30", sc_threshold="0", preset="ultrafast")
+    assert shots_of(picked(path)[0], 2) == [0, 1, 2, 3]

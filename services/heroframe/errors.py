@@ -60,3 +60,7 @@ def encrypted() -> HeroframeError:
 
 def invalid(message: str) -> HeroframeError:
     return HeroframeError(Reason.INVALID_OPTION, message)
+
+
+def source_changed() -> HeroframeError:
+    return HeroframeError(Reason.SOURCE_CHANGED, "the movie is no longer the one that was first read; start again")

@@ -1,9 +1,11 @@
 """From what a user names to the movies meant: a file, a folder of them, or a URL."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_DOWNLOAD_BYTES
@@ -17,8 +19,11 @@ from heroframe.media.source import (
     is_web,
     path_named,
 )
+from heroframe.parallel import in_parallel
 
+SUFFIXES = MOVIE_SUFFIXES | MANIFEST_SUFFIXES
 _TIMEOUT_SECONDS = 20
+_READERS = 16
 
 
 @contextmanager
@@ -42,38 +47,43 @@ def open_source(movie: AnyPath) -> Iterator[Source]:
 
 
 def movies_in(folder: Path) -> list[Path]:
-    """At any depth, where a manifest with all that it names is one movie. A file gives itself."""
+    """At any depth. A file gives itself."""
     if not os.path.isdir(folder):  # noqa: PTH112 - it is false, and raises nothing, for a name that is too long.
         return [folder]
-    files = [path for path in files_under(folder, MOVIE_SUFFIXES | MANIFEST_SUFFIXES) if not _is_our_artwork(path)]
-    named = {path: _named_by(path) for path in files if path.suffix.lower() in MANIFEST_SUFFIXES}
-    covered = set[Path]().union(*named.values())
-    tops = [path for path in files if _plain(path) not in covered]
-    # HLS and DASH often describe the same segments; then the DASH manifest stands for both.
-    in_dash = set[Path]().union(*(names for path, names in named.items() if path.suffix.lower() == ".mpd"))
-    doubles = {_plain(path) for path, names in named.items() if path.suffix.lower() != ".mpd" and names & in_dash}
-    movies = [path for path in tops if not doubles & {_plain(path), *named.get(path, ())}]
-    if not movies:
+    found = (path for path in files_under(folder, SUFFIXES) if not _is_our_artwork(path))
+    paths = {os.path.abspath(path): path for path in found}  # noqa: PTH100 - links are not followed.
+    if not paths:
         raise HeroframeError(Reason.SOURCE_NOT_FOUND, "the folder holds no movies")
-    return movies
+    return [paths[name] for name in whole_movies(list(paths), lambda name: FileSource(Path(name)).open())]
+
+
+def whole_movies(files: Sequence[str], opener: Callable[[str], BinaryIO]) -> list[str]:
+    """Of these paths, those that are movies, where a manifest with all that it names is one."""
+    manifests = [file for file in files if PurePath(file).suffix.lower() in MANIFEST_SUFFIXES]
+    named = dict(zip(manifests, in_parallel(partial(_named_by, opener), manifests, _READERS), strict=True))
+    covered = set[str]().union(*named.values())
+    # HLS and DASH often describe the same segments; then the DASH manifest stands for both.
+    in_dash = set[str]().union(*(names for file, names in named.items() if _is_dash(file)))
+    doubles = {file for file, names in named.items() if not _is_dash(file) and names & in_dash}
+    return [file for file in files if file not in covered and not doubles & {file, *named.get(file, ())}]
 
 
 def _is_our_artwork(path: Path) -> bool:
     return path.stem in ("preview", "tiles") and path.with_name("result.json").exists()
 
 
-def _plain(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 - links are not followed.
+def _is_dash(manifest: str) -> bool:
+    return manifest.lower().endswith(".mpd")
 
 
-def _named_by(manifest: Path) -> set[Path]:
+def _named_by(opener: Callable[[str], BinaryIO], manifest: str) -> set[str]:
     from heroframe.media import dash, hls
     from heroframe.media.opening import manifest_errors, read_manifest
 
     # A broken manifest counts as a movie, and gets its error when it is picked from.
-    with suppress(HeroframeError), manifest_errors(), FileSource(manifest).open() as file:
-        references = (dash if manifest.suffix.lower() == ".mpd" else hls).references(read_manifest(file))
-        return {_plain(manifest.parent / path_named(name)) for name in references if "://" not in name} - {
-            _plain(manifest)
-        }
+    with suppress(HeroframeError), manifest_errors(), opener(manifest) as file:
+        references = (dash if _is_dash(manifest) else hls).references(read_manifest(file))
+        # A file that is named by URL may lie here too.
+        names = (name.rpartition("/")[2] if "://" in name else name for name in references)
+        return {os.path.normpath(PurePath(manifest).parent / path_named(name)) for name in names} - {manifest}
     return set()

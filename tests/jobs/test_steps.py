@@ -18,7 +18,7 @@ def outcome_of(name):
 
 
 def queued(now=0, **job):
-    record = JobRecord(job=Job(id="a", **job))
+    record = JobRecord(format_version=steps.FORMAT_VERSION, job=Job(id="a", **job))
     steps.begin(record, now)
     return record
 
@@ -78,3 +78,15 @@ def test_a_short_movie_overtakes_a_long_one_and_both_overtake_bulk():
         steps.claim(record, "plan:0", "t", 500, RULES)
         steps.finish(record, "plan:0", "t", steps.Outcome(movie_seconds=seconds), 500, RULES)
     assert sorted(jobs, key=lambda name: jobs[name][0].priority) == ["short", "long", "bulk"]
+
+
+def test_a_job_of_format_1_that_is_under_way_starts_over_and_a_finished_one_stays():
+    record = queued()
+    steps.claim(record, "plan:0", "t", 1, RULES)
+    steps.finish(record, "plan:0", "t", outcome_of("plan:0"), 2, RULES)
+    record.format_version = 1
+    finished = JobRecord(format_version=1, job=Job(state=Job.STATE_SUCCEEDED, result=Result(format_version=1)))
+    assert not steps.claim(record, "survey:0", "u", 3, RULES)
+    assert not steps.claim(finished, "notify:0", "v", 3, RULES)
+    assert (ready(record), record.format_version) == (["plan:0"], steps.FORMAT_VERSION)
+    assert (finished.job.state, finished.format_version) == (Job.STATE_SUCCEEDED, 1)

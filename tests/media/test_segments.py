@@ -1,5 +1,6 @@
 import shutil
 from fractions import Fraction
+from pathlib import PurePath
 
 import pytest
 
@@ -8,6 +9,7 @@ from heroframe.errors import HeroframeError, Reason
 from heroframe.finding import open_source
 from heroframe.media.probe import probe
 from heroframe.media.reader import open_reader
+from heroframe.media.source import FileSource, name_of
 from tests.clips import number_of, numbered, packaged, reading, reason_of
 from tests.mocks import web_server
 from tests.tools import ffmpeg
@@ -174,3 +176,25 @@ def test_encrypted_samples_are_refused_even_if_the_manifest_says_nothing(clip, t
     ffmpeg("-i", clip, "-c", "copy", *key, tmp_path / "a.mp4")
     (tmp_path / "a.m3u8").write_text(playlist("#EXTINF:5,", "a.mp4"))
     assert [reason_of(reading, tmp_path / name) for name in ("a.mp4", "a.m3u8")] == [Reason.ENCRYPTED] * 2
+
+
+def test_periods_may_be_parts_of_one_file(clip, tmp_path):
+    ffmpeg("-i", clip, "-c", "copy", "-movflags", "dash+global_sidx+negative_cts_offsets", tmp_path / "all.mp4")
+    period = (
+        '<Period duration="PT{}S"><AdaptationSet mimeType="video/mp4"><Representation><BaseURL>all.mp4</BaseURL>'
+        '<SegmentBase timescale="1000" presentationTimeOffset="{}"/></Representation></AdaptationSet></Period>'
+    )
+    (tmp_path / "a.mpd").write_text(f"<MPD>{period.format(2.002, 0)}{period.format(3.003, 2002)}</MPD>")
+    with reading(tmp_path / "a.mpd") as reader:
+        check_frames(reader, list(range(FRAMES)))
+
+
+def test_a_playlist_that_moves_on_is_noticed(clip, tmp_path):
+    manifest = packaged(clip, tmp_path / "a.m3u8")
+    track = probe(FileSource(manifest))
+    manifest.write_text(manifest.read_text().replace("a4.ts", "a0.ts"))
+    assert reason_of(open_reader(FileSource(manifest), track).__enter__) is Reason.SOURCE_CHANGED
+
+
+def test_a_token_in_a_folders_name_is_no_part_of_the_movies():
+    assert name_of(PurePath("/exp=1~hmac=ab/master.m3u8")) == "master.m3u8"

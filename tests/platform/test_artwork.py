@@ -48,6 +48,8 @@ def test_all_artwork_equals_a_local_runs_and_its_links_lead_on(client, movie, tm
     cues = httpx.get(client.get(job.id).image_urls["tiles.vtt"])
     sheet = httpx.get(cues.url.join(cues.text.splitlines()[3]))
     assert (cues.headers["content-type"], sheet.headers["content-type"]) == ("text/vtt", "image/jpeg")
+    part = httpx.get(client.get(job.id).image_urls["preview.mp4"], headers={"range": "bytes=4-7"})
+    assert (part.status_code, part.content) == (206, b"ftyp")
 
 
 @pytest.mark.parametrize("name", ["index.m3u8", "index.mpd"])

@@ -187,9 +187,8 @@ def test_dash_in_a_bucket_gives_tiles_that_name_each_other_in_the_destination(st
     for path in packaged(movie, tmp_path / "dash/film.mpd").parent.iterdir():
         stack.bucket("media").put(f"packaged/{path.name}", path)
     wishes = {"trickplay": "dash,vtt", "tile_seconds": 0.5, "destination": Destination(bucket="cdn", prefix="tiles")}
-    dash, vtt = client.wait(
-        client.submit("s3://media/packaged/film.mpd", count=1, effort="fast", **wishes).id
-    ).trickplay
+    (listed,) = client.movies("s3://media/packaged/")
+    dash, vtt = client.wait(client.submit(listed.url, count=1, effort="fast", **wishes).id).trickplay
     template = re.search('media="(.*?)"', dash.manifest_entry)[1]
     assert list(dash.sheets) == [template.replace("$Number%04d$", number) for number in ("0001", "0002")]
     assert f"{dash.sheets[1]}#xywh=" in stack.bucket("cdn").get(f"tiles/{vtt.uri}").bytes().to_bytes().decode()

@@ -1,11 +1,11 @@
 from ipaddress import IPv6Address, ip_address, ip_network
 
-import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from heroframe import Reason
+from heroframe.media.source import shown
 from heroframe.web import network
 from tests.clips import reason_of
 from tests.mocks import web_server
@@ -65,4 +65,4 @@ def test_a_name_is_resolved_once_and_the_checked_address_is_the_one_used(monkeyp
 
 
 def test_a_url_is_shown_without_its_secrets():
-    assert network.redact(httpx.URL("https://me:pw@host/a.mp4?sig=1#t")) == "https://host/a.mp4"
+    assert shown("https://me:pw@host/a.mp4?sig=1#t") == "https://host/a.mp4"

@@ -17,12 +17,13 @@ from heroframe.jobs.records import Records, no_such_job
 from heroframe.jobs.settings import Settings
 from heroframe.jobs.store import Store
 from heroframe.jobs.webhooks import check_webhook
+from heroframe.media.source import shown
 from heroframe.options import check_options
 from heroframe.results import state_name
 from heroframe.runtime.bundle import MANIFEST, Bundle
 from heroframe.v1.records_pb2 import JobRecord, Pins
 from heroframe.v1.thumbnail_service_pb2 import Job, RenderJobRequest, SubmitJobRequest, UploadHeader, UploadJobRequest
-from heroframe.web.network import parse_url, redact
+from heroframe.web.network import parse_url
 
 log = logging.getLogger(__name__)
 _MOST_LABELS, _LONGEST_TEXT, _LARGEST_REQUEST = 32, 256, 64 << 10
@@ -72,6 +73,10 @@ class Intake:
         if named.job.state != Job.STATE_SUCCEEDED:
             message = f"the job is {state_name(named.job)}; only one that has succeeded can be rendered again"
             raise HeroframeError(Reason.WRONG_STATE, message)
+        if named.format_version < steps.FORMAT_VERSION:
+            raise HeroframeError(
+                Reason.WRONG_STATE, "an earlier release analysed this job, with no eye to crops; submit it again"
+            )
         again, source = SubmitJobRequest(), self.fresh_source(named, request.url)
         again.CopyFrom(named.request)
         again.options.artwork.CopyFrom(request.artwork)
@@ -97,7 +102,7 @@ class Intake:
     def check_url(self, url: str, tenant: str) -> str:
         """The URL as a job shows it."""
         if not url.startswith("s3://"):
-            return redact(parse_url(url, self._settings.allow_networks))
+            return shown(str(parse_url(url, self._settings.allow_networks)))
         bucket, key = split_s3(url)
         self.grants.bucket(tenant, bucket)
         check_key(key)

@@ -71,7 +71,18 @@ class Links:
             ) from None
         headers = {
             "cache-control": f"private, max-age={left}",
+            "accept-ranges": "bytes",
             "x-content-type-options": "nosniff",
             "access-control-allow-origin": "*",
         }
-        return web.Response(body=data, content_type=content_type(uri), headers=headers)
+        try:  # Safari plays a video only from a server that serves ranges.
+            start, stop, _ = request.http_range.indices(len(data))
+        except ValueError:
+            start, stop = 0, len(data)
+        if start >= stop:
+            raise web.HTTPRequestRangeNotSatisfiable(headers={"content-range": f"bytes */{len(data)}"})
+        if partial := "range" in request.headers:
+            headers["content-range"] = f"bytes {start}-{stop - 1}/{len(data)}"
+        return web.Response(
+            status=206 if partial else 200, body=data[start:stop], content_type=content_type(uri), headers=headers
+        )

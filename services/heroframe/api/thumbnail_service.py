@@ -2,12 +2,14 @@
 
 import asyncio
 import base64
+import io
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
+from typing import BinaryIO
 
 import grpc
 from google.longrunning.operations_pb2 import Operation
@@ -18,13 +20,13 @@ from heroframe.api.links import Links, read_file
 from heroframe.api.lookups import Lookups
 from heroframe.channels import CHUNK_BYTES
 from heroframe.errors import HeroframeError, Reason
+from heroframe.finding import SUFFIXES, whole_movies
 from heroframe.jobs import indexes, steps
 from heroframe.jobs.grants import check_prefix, split_s3
 from heroframe.jobs.records import Records
 from heroframe.jobs.remote import StageServers
 from heroframe.jobs.store import Store, content_type, source_errors
-from heroframe.limits import MAX_STILLS
-from heroframe.media.source import MOVIE_SUFFIXES
+from heroframe.limits import MAX_MANIFEST_BYTES, MAX_STILLS
 from heroframe.results import has_ended, state_name
 from heroframe.status import from_rpc, reason_named, to_status
 from heroframe.v1 import stage_services_pb2 as stages
@@ -135,12 +137,22 @@ class ThumbnailService:
         name, prefix = split_s3(request.url)
         bucket = self.intake.grants.bucket(tenant, name)
         check_prefix(prefix)
+
+        def read(key: str) -> BinaryIO:
+            with source_errors(name):
+                return io.BytesIO(bucket.get_range(key, start=0, length=MAX_MANIFEST_BYTES).to_bytes())
+
+        versions: dict[str, str] = {}
         with source_errors(name):
             async for batch in bucket.list(prefix.strip("/") or None, chunk_size=_LARGEST_PAGE):
-                found = (item for item in batch if PurePosixPath(item["path"]).suffix.lower() in MOVIE_SUFFIXES)
-                yield api.ListMoviesResponse(
-                    movies=[api.StoredMovie(url=f"s3://{name}/{m['path']}", version=m["e_tag"] or "") for m in found]
-                )
+                found = (item for item in batch if PurePosixPath(item["path"]).suffix.lower() in SUFFIXES)
+                versions |= {item["path"]: item["e_tag"] or "" for item in found}
+        keys = await asyncio.to_thread(whole_movies, list(versions), read)
+        for start in range(0, len(keys), _LARGEST_PAGE):
+            page = keys[start : start + _LARGEST_PAGE]
+            yield api.ListMoviesResponse(
+                movies=[api.StoredMovie(url=f"s3://{name}/{key}", version=versions[key]) for key in page]
+            )
 
     async def RankStills(self, request: api.RankStillsRequest, tenant: str) -> api.RankStillsResponse:
         if not 0 < len(request.stills) <= MAX_STILLS:

@@ -37,8 +37,7 @@ class Subject:
 
     @classmethod
     def of(cls, choice: Choice) -> "Subject":
-        saliency = to_array(choice.saliency) if choice.HasField("saliency") else np.ones((1, 1), np.float32)
-        return cls(np.array([sides_of(face) for face in choice.frame.faces]).reshape(-1, 4), saliency)
+        return cls(np.array([sides_of(face) for face in choice.frame.faces]).reshape(-1, 4), to_array(choice.saliency))
 
     def heads(self) -> Array:
         return np.clip(self.faces + _HEAD * np.tile(self.faces[:, 2:] - self.faces[:, :2], 2), 0, 1)  # type: ignore[no-any-return]

@@ -62,13 +62,16 @@ def command(
         study = Study(output, Plan(shots=shots, rounds=rounds, voters=voters))
         if movies and shots != study.plan.shots:
             raise invalid(f"{output} compares {'clips' if study.plan.shots else 'frames'}; give another -o")
-        for movie in (movie for given in movies for movie in movies_in(given)):
-            try:
-                if name_in(study, movie) not in {entry.file for entry in study.plan.movies}:
-                    with terminal.progress_bar(movie.name) as progress:
-                        enter(study, movie, count, load_models(device, model), progress)
-            except HeroframeError as error:
-                terminal.complain(error, movie)
+        for given in movies:
+            with terminal.complaining(given):
+                for movie in (
+                    movie
+                    for movie in movies_in(given)
+                    if not movie.resolve().is_relative_to(output.resolve() / "media")
+                ):
+                    if name_in(study, movie) not in {entry.file for entry in study.plan.movies}:
+                        with terminal.complaining(movie), terminal.progress_bar(movie.name) as progress:
+                            enter(study, movie, count, load_models(device, model), progress)
     if not study.plan.movies:
         raise SystemExit(1)
     _serve(study, host, port)

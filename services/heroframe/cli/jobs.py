@@ -1,7 +1,6 @@
 """`heroframe jobs`."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -15,9 +14,6 @@ from heroframe.errors import HeroframeError, Reason
 if TYPE_CHECKING:
     from heroframe.api.client import Client
     from heroframe.v1.thumbnail_service_pb2 import Destination, Job, Webhook
-
-# The next source would fail in the same way.
-_FATAL = (Reason.SERVICE_UNAVAILABLE, Reason.UNAUTHENTICATED, Reason.BACKLOG_FULL)
 
 
 @click.group("jobs")
@@ -142,17 +138,11 @@ def submit(
 
 
 def _for_each(items: Iterable[str], act: Callable[[str], None]) -> None:
-    """One bad item does not stop the others, but the command then ends with status 1."""
     from heroframe.media.source import shown
 
     for item in items:
-        try:
+        with terminal.complaining(shown(item)):
             act(item)
-        except HeroframeError as error:
-            if error.reason in _FATAL:
-                raise
-            terminal.complain(error, shown(item))
-            click.get_current_context().call_on_close(lambda: sys.exit(1))
 
 
 def _lines(listing: TextIO | None) -> list[str]:

@@ -1,7 +1,7 @@
 """`heroframe pick`, and `heroframe shots`, which differs only in what it ranks."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
 
 # Picks from one movie, into a folder whose name is not among those given.
 Picker = Callable[[str, Progress, list[str]], "Result"]
-# The next movie would fail in the same way.
-_FATAL = (Reason.DEVICE_UNAVAILABLE, Reason.MODEL_UNAVAILABLE, Reason.SERVICE_UNAVAILABLE, Reason.UNAUTHENTICATED)
-
 
 common = flags.together(
     click.option(
@@ -56,34 +53,24 @@ def command(
         raise click.UsageError("with --server, the platform's operator chooses the device")
     pick = _remote(server, model or "", output, choices) if server else _local(device, model, output, choices)
     taken: list[str] = []
-    failed: list[str] = []
-
-    @contextmanager
-    def carrying_on(name: str) -> Iterator[None]:
-        failed.append(name)
-        try:
-            yield
-            failed.pop()
-        except HeroframeError as error:
-            if error.reason in _FATAL:
-                raise
-            terminal.complain(error, shown(name))
-        except BrokenPipeError:
-            raise
-        except Exception as error:  # A fault of ours on one movie must not stop the others.
-            terminal.complain(f"unexpected {type(error).__name__}: {error}", shown(name))
-
     for given in movies:
-        found: list[str] = []
-        with carrying_on(given):
-            found = [given] if "://" in given else list(map(str, movies_in(Path(given))))
-        for movie in found:
-            with carrying_on(movie):
-                with terminal.progress_bar(Path(shown(movie)).name) as progress:
-                    result = pick(movie, progress, taken)
-                taken.append(result.folder)
-                show(result, output, as_json)
-    raise SystemExit(int(bool(failed)))
+        with terminal.complaining(shown(given)):
+            for movie in [given] if "://" in given else map(str, movies_in(Path(given))):
+                with terminal.complaining(shown(movie)):
+                    result = _guarded(pick, movie, Path(shown(movie)).name, taken)
+                    taken.append(result.folder)
+                    show(result, output, as_json)
+
+
+def _guarded(pick: Picker, movie: str, title: str, taken: list[str]) -> "Result":
+    """A fault of ours on one movie must not stop the others."""
+    try:
+        with terminal.progress_bar(title) as progress:
+            return pick(movie, progress, taken)
+    except HeroframeError:
+        raise
+    except Exception as error:
+        raise HeroframeError(Reason.INTERNAL, f"unexpected {type(error).__name__}: {error}") from error
 
 
 shots_command = click.Command(
@@ -134,6 +121,8 @@ def show(result: "Result", output: Path | None, as_json: bool) -> None:
     click.echo(terminal.one_line(output / result.folder / "report.html" if output else result.movie.name))
     for frame in result.frames:
         files, words = " ".join(image.uri for image in frame.images), ", ".join([*frame.reasons, *frame.flags])
-        click.echo(f"{frame.rank:4}  {frame.timecode}  {frame.score:.2f}  {files}  {words}")
+        click.echo(
+            f"{frame.rank:4}  {frame.timecode}  {frame.time_seconds:9.3f} s  {frame.score:.2f}  {files}  {words}"
+        )
     if others := [uri for uri in (*(tiles.uri for tiles in result.trickplay), result.preview.uri) if uri]:
         click.echo(f"      {' '.join(others)}")

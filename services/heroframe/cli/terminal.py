@@ -1,9 +1,21 @@
 """What a person reads while a command runs. All of it goes to stderr."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
+
+from heroframe.errors import HeroframeError, Reason
+
+# The next input would fail in the same way.
+_FATAL = (
+    Reason.DEVICE_UNAVAILABLE,
+    Reason.MODEL_UNAVAILABLE,
+    Reason.SERVICE_UNAVAILABLE,
+    Reason.UNAUTHENTICATED,
+    Reason.BACKLOG_FULL,
+)
 
 
 def one_line(text: object) -> str:
@@ -17,6 +29,18 @@ def say(message: object) -> None:
 
 def complain(error: object, about: object = None) -> None:
     say(f"heroframe: {about}: {error}" if about else f"heroframe: {error}")
+
+
+@contextmanager
+def complaining(about: object) -> Iterator[None]:
+    """An error about one input is shown, and the others carry on; the command then ends with status 1."""
+    try:
+        yield
+    except HeroframeError as error:
+        if error.reason in _FATAL:
+            raise
+        complain(error, about)
+        click.get_current_context().call_on_close(lambda: sys.exit(1))
 
 
 @contextmanager

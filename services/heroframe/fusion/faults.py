@@ -26,17 +26,16 @@ def faults(features: FeatureSet, look: Look, usable: float, *, fading: bool) -> 
         "blurred": features["sharpness"][1] < min(0.6 * look.sharpness, _SOFT) * smooth,
         # Whiskers and glints pass for faint text, so a doubtful sighting needs a second witness.
         "text": text.score(features["text"], look) < (0.35 if doubted else 0.12)
-        or subtitled(features.get("lettering"), look),
+        or subtitled(features["lettering"], look),
         "unusable": tone.blank or usable < (0.15 if marked else 0.3),
     }
     return [name for name, present in found.items() if present]
 
 
-def subtitled(chance: Array | None, look: Look) -> bool:
+def subtitled(chance: Array, look: Look) -> bool:
     watermark = to_array(look.lettering) if look.HasField("lettering") else 0
-    return chance is not None and lettering.has_subtitle(chance * (1 - watermark))
+    return lettering.has_subtitle(chance * (1 - watermark))
 
 
 def sensitive(features: FeatureSet) -> list[str]:
-    chances = features.get("sensitive", ())
-    return [name for name, chance in zip(SENSITIVE, chances, strict=False) if chance > _SENSITIVE_CHANCE]
+    return [name for name, chance in zip(SENSITIVE, features["sensitive"], strict=True) if chance > _SENSITIVE_CHANCE]

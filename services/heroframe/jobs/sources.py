@@ -12,14 +12,14 @@ from typing import Any, BinaryIO
 
 from obstore.store import S3Store
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, source_changed
 from heroframe.jobs.grants import Grants, check_key, split_s3
 from heroframe.jobs.settings import Settings
 from heroframe.jobs.store import Store, source_errors
 from heroframe.media.ranged import RangedFile
 from heroframe.media.source import MANIFEST_SUFFIXES, Source, is_web, name_of, path_named
 from heroframe.v1.records_pb2 import JobRecord, Pins
-from heroframe.web.http_file import HttpFile, Version, source_changed
+from heroframe.web.http_file import HttpFile, Version
 from heroframe.web.session import Session, WebSource
 
 Opener = Callable[[], Any]

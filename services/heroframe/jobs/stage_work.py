@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, source_changed
 from heroframe.jobs.bundles import Bundles
 from heroframe.jobs.delivery import Delivery
 from heroframe.jobs.records import Lease, Records
@@ -32,7 +32,6 @@ from heroframe.stages.survey import survey
 from heroframe.v1.records_pb2 import JobRecord, Pins
 from heroframe.v1.stage_services_pb2 import GetDeviceRequest
 from heroframe.v1.stages_pb2 import Candidates, Plan, Ranking, Shortlist, Survey
-from heroframe.web.http_file import source_changed
 
 Output = TypeVar("Output", bound=Message)
 

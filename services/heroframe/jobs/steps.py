@@ -61,13 +61,16 @@ def begin(record: JobRecord, now: float) -> None:
 
 
 def take_url(record: JobRecord, url: str, shown: str) -> None:
-    """Read the movie from a fresh URL from now on, unless the platform has its own copy."""
+    """Read the movie from a fresh URL from now on."""
     record.request.url, record.job.source = url, shown
-    if not record.pins.copy_key:
-        record.pins.size_bytes, record.pins.source_version = 0, ""
+    record.pins.size_bytes, record.pins.source_version, record.pins.copy_key = 0, "", ""
 
 
 def claim(record: JobRecord, name: str, token: str, now: float, rules: Rules) -> bool:
+    if record.format_version < FORMAT_VERSION and not has_ended(record.job):
+        # What an earlier release's steps stored lacks what ours need, so the job starts over, in its old place.
+        record.format_version = FORMAT_VERSION
+        begin(record, record.job.create_time.ToMicroseconds() / 1e6)
     if name not in record.steps or record.steps[name].state != Step.STATE_READY:
         return holds(record, name, token)
     step = record.steps[name]

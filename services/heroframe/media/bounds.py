@@ -15,6 +15,7 @@ _LEAP_SECONDS = 2.6
 # A cut shows only against a few frames on each side.
 _MARGIN_FRAMES = 4
 _WATCHED = 0.3
+_FURTHEST_BACK = 5
 
 
 def find_bounds(reader: Reader, frame: Frame, known: Extent, reach: float) -> TimeRange:
@@ -56,6 +57,8 @@ def _find_start(reader: Reader, inside: Glimpse, start: float, limit: float, all
         if further := _leap(reader, inside, goal, start - goal):
             inside, start = further, goal
             continue
+        if start - goal > _FURTHEST_BACK * allowance:  # All from that keyframe on would have to be decoded.
+            break
         seen: list[Glimpse] = []
         last = None
         for cut in cuts(_glimpses(reader, max(goal, limit), start + step, seen), step):

@@ -19,6 +19,8 @@ _TO_709 = {1: np.eye(3), 11: _P3_TO_709, 12: _P3_TO_709}
 _WHITE_NITS = 203
 # Light below this share of white is kept as it is; the rest is rolled off.
 _KNEE = 0.5
+_TOP = 65535
+_STRIP_PIXELS = 1 << 15
 
 
 def is_hdr(frame: VideoFrame) -> bool:
@@ -45,11 +47,17 @@ def drop_reserved_tags(frame: VideoFrame) -> None:
 
 def tone_map(signal: Array, transfer: int, primaries: int) -> Picture:
     """16-bit PQ or HLG, to sRGB: mid-tones keep their level and highlights their hue."""
-    light: Array = cv2.transform(_light_table(transfer)[signal], _TO_709.get(primaries, _BT2020_TO_709))
-    peak = np.maximum(np.maximum(light[..., 0], light[..., 1]), np.maximum(light[..., 2], _KNEE))
-    excess = (peak - _KNEE) / (1 - _KNEE)
-    light *= ((_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak * 4095)[..., None]
-    picture: Picture = _srgb_table()[np.maximum(light, 0, out=light).astype(np.uint16)]
+    picture, to_709 = np.empty(signal.shape, np.uint8), _TO_709.get(primaries, _BT2020_TO_709)
+    # A few rows at a time, which stay in the processor's cache.
+    rows = max(_STRIP_PIXELS // signal.shape[1], 1)
+    for top in range(0, len(signal), rows):
+        light: Array = cv2.transform(cv2.LUT(signal[top : top + rows], _light_table(transfer)), to_709)
+        red, green, blue = cv2.split(light)
+        peak = np.maximum(np.maximum(red, green), np.maximum(blue, _KNEE))
+        # The knee's curve, k + (1 - k) e / (1 + e) for an excess e of (peak - k) / (1 - k), over the peak.
+        gain = (1 - (1 - _KNEE) ** 2 / (peak + (1 - 2 * _KNEE))) / peak
+        levels = cv2.multiply(light, cv2.merge([gain] * 3), scale=_TOP, dtype=cv2.CV_16U)
+        picture[top : top + rows] = cv2.LUT(levels, _srgb_table())
     return picture
 
 
@@ -69,7 +77,7 @@ def _light_table(transfer: int) -> Array:
 
 @cache
 def _srgb_table() -> Array:
-    light = np.linspace(0, 1, 4096)
+    light = np.linspace(0, 1, _TOP + 1)
     code = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     table: Array = np.rint(code * 255).astype(np.uint8)
     return table

@@ -58,6 +58,8 @@ class _Nameless:
 class Container:
     """An open movie file."""
 
+    digest = ""
+
     def __init__(self, file: BinaryIO, *, nvdec: bool = False, quick: bool = False) -> None:
         self.size = file.seek(0, io.SEEK_END)
         if not self.size:

@@ -12,10 +12,11 @@ from isodate import parse_duration
 
 from heroframe.errors import HeroframeError, Reason, encrypted
 from heroframe.limits import MAX_SEGMENTS
-from heroframe.media.manifests import Part, Rendition, Segment, at_most
+from heroframe.media.manifests import Part, Rendition, Segment, at_most, has_plain_colours
 
 # From the manifest's root down to one Representation. Each level inherits from those above.
 Lineage = Sequence[Element]
+_SLIVER = 0.05
 
 
 def best_rendition(text: str) -> Rendition:
@@ -76,9 +77,13 @@ def _is_video(lineage: Lineage) -> bool:
     return facts.get("contentType", facts.get("mimeType", "video")).startswith("video") and not trick_mode
 
 
-def _merit(lineage: Lineage) -> tuple[int, int]:
+def _merit(lineage: Lineage) -> tuple[bool, int, int]:
     facts = _inherited(lineage[2:])
-    return int(facts.get("width", 0)) * int(facts.get("height", 0)), int(facts.get("bandwidth", 0))
+    return (
+        has_plain_colours(facts.get("codecs", "")),
+        int(facts.get("width", 0)) * int(facts.get("height", 0)),
+        int(facts.get("bandwidth", 0)),
+    )
 
 
 def _join(base: str, reference: str) -> str:
@@ -92,7 +97,10 @@ def _segments(lineage: Lineage, seconds: float, run: int) -> Iterator[Segment]:
     base = reduce(_join, ((url.text or "").strip() for url in _children(lineage, "BaseURL")), "")
     levels = _children(lineage, "SegmentTemplate") or _children(lineage, "SegmentList")
     if not levels:
-        yield Segment(Part(base), None, seconds, run)
+        whole = _inherited(_children(lineage, "SegmentBase"))
+        yield Segment(
+            Part(base), None, seconds, run, int(whole.get("presentationTimeOffset", 0)) / int(whole.get("timescale", 1))
+        )
         return
     rules, facts = _inherited(levels), _inherited(lineage[3:])
     values: dict[str, object] = {"RepresentationID": facts.get("id"), "Bandwidth": int(facts.get("bandwidth", 0))}
@@ -128,7 +136,11 @@ def _times(timelines: list[Element], rules: dict[str, str], length: float, liste
     origin = int(rules.get("presentationTimeOffset", 0))
     if not timelines:
         step = float(rules.get("duration", length))
-        for index in range(listed or math.ceil(length / step - 1e-3)):
+        # A period lasts as long as its longest track, so a sliver at its end may have no video segment.
+        most = max(math.ceil(length / step - _SLIVER), length > 0)
+        if "endNumber" in rules:
+            most = int(rules["endNumber"]) - int(rules.get("startNumber", 1)) + 1
+        for index in range(listed or most):
             left = length - index * step
             yield origin + round(index * step), left if 0 < left < step else step
         return

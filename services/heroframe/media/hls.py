@@ -6,7 +6,7 @@ from typing import Any
 import m3u8
 
 from heroframe.errors import HeroframeError, Reason, encrypted
-from heroframe.media.manifests import Part, Rendition, Segment, at_most
+from heroframe.media.manifests import Part, Rendition, Segment, at_most, has_plain_colours
 
 _SOUND_CODECS = ("mp4a", "ac-3", "ec-3", "ac-4", "opus", "flac", "alac")
 
@@ -34,13 +34,19 @@ def _parse(text: str) -> Any:
     return m3u8.M3U8(text)
 
 
-def _merit(variant: Any) -> tuple[bool, int, bool, int]:
+def _merit(variant: Any) -> tuple[bool, bool, int, bool, int]:
     """The largest picture; at one size SDR, which was graded for screens like a thumbnail's."""
     facts = variant.stream_info
     codecs = (facts.codecs or "").lower().split(",")
     width, height = facts.resolution or (0, 0)
     shows = not all(codec.strip().startswith(_SOUND_CODECS) for codec in codecs)
-    return shows, width * height, facts.video_range in (None, "SDR"), facts.bandwidth or 0
+    return (
+        shows,
+        has_plain_colours(facts.codecs or ""),
+        width * height,
+        facts.video_range in (None, "SDR"),
+        facts.bandwidth or 0,
+    )
 
 
 def _segments(playlist: Any) -> Iterator[Segment]:

@@ -24,6 +24,8 @@ class Segment:
     seconds: float
     # Timestamps run on from one segment to the next only within a run: a period, or up to a discontinuity.
     run: int
+    # For a period that is only part of one file: the file's own time at which it starts.
+    enters_seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ def kind_of(head: bytes) -> str:
     if text.startswith(b"#EXTM3U"):
         return "hls"
     return "dash" if text.startswith(b"<") and re.search(rb"<(\w+:)?MPD\b", text) else ""
+
+
+def has_plain_colours(codecs: str) -> bool:
+    """Dolby Vision's profile 5 shows green and purple without Dolby's own decoder."""
+    return not re.search(r"dvh[1e]\.05", codecs)
 
 
 def at_most(segments: Iterator[Segment]) -> list[Segment]:

@@ -39,7 +39,7 @@ def probe(source: Source) -> Track:
     with open_container(source) as container:
         track = Track(stream_index=_main_stream(container).index)
         _read_first_frames(container, track)
-        track.movie.name, track.movie.size_bytes = source.name, container.size
+        track.movie.name, track.movie.size_bytes, track.movie.digest = source.name, container.size, container.digest
         if isinstance(container, Segments):
             promised, scan = 0.0, _from_manifest(container, track)
         else:

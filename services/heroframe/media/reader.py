@@ -4,14 +4,14 @@ import math
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from fractions import Fraction
 from itertools import chain
 
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, source_changed
 from heroframe.media.container import Container
 from heroframe.media.decoder import Decoder, Lost, VideoPacket
 from heroframe.media.frame import Converter, Frame
@@ -22,6 +22,8 @@ from heroframe.v1.stages_pb2 import Track
 
 # Times that differ by less are one time: far below a frame, far above a float's error.
 EPSILON = 1e-5
+# A time that a person gives may be rounded down to the millisecond.
+ROUNDING_SECONDS = 0.0006
 # How many bytes of packets may wait while a later keyframe is looked for.
 _HELD_BYTES = 64 << 20
 
@@ -72,7 +74,7 @@ class Reader:
         duration = self.track.movie.duration_seconds
         if not 0 <= time < duration:
             raise HeroframeError(Reason.INVALID_OPTION, f"{time:g} s is outside the movie, which lasts {duration:g} s")
-        end = time + min(0.0006, self.frame_seconds / 4)
+        end = time + min(ROUNDING_SECONDS, self.frame_seconds / 4)
         # With a variable rate the frame may have been on screen for long.
         for start in (end - 1.01 * self.frame_seconds, self.keyframe_before(time), self.keyframe_before(time) - 30):
             if last := deque(self.frames(max(start, 0), end), maxlen=1):
@@ -92,6 +94,10 @@ class Reader:
         packets = self._seek_before(time + slack)
         first = next((p for p in packets if p.is_keyframe and self._is_after(p, time - slack)), None)
         return next(self._decode(iter([first])), None) if first else None
+
+    def close(self) -> None:
+        """Its generators refer to it, so without this the decoder's frames would wait for the garbage collector."""
+        self._flow, self._uncounted = iter(()), iter(())
 
     @property
     def accelerated(self) -> bool:
@@ -168,7 +174,7 @@ class Reader:
         last, number = -math.inf, -1
         recent: deque[int] = deque(maxlen=16)
         lost: TimeRange | None = None
-        for raw in self._decoder.run(map(self._set_skipping, packets)):
+        for raw in self._decoder.run(self._thinned(packets)):
             if isinstance(raw, Lost):
                 lost = self._note_lost(raw, lost)
             elif raw.pts is not None:
@@ -188,14 +194,18 @@ class Reader:
         recent.append(packet)
         return packet + overtaken if raw.key_frame else previous + 1
 
-    def _set_skipping(self, packet: VideoPacket) -> VideoPacket:
-        self._container.show_life()
-        time = math.inf if packet.pts is None or self.track.counted else self._seconds(packet.pts)
-        skip = time < self._skip_before and not packet.is_keyframe
-        self._decoder.skip_unreferenced = skip
-        if skip:
-            self._skipped = max(self._skipped, time)
-        return packet
+    def _thinned(self, packets: Iterator[VideoPacket]) -> Iterator[VideoPacket]:
+        """Tells the decoder what it may skip. Where every frame stands alone it skips none, so it is given fewer."""
+        alone = self._stream.codec_context.codec.intra_only and not self.track.counted
+        for number, packet in enumerate(packets):
+            self._container.show_life()
+            time = math.inf if packet.pts is None or self.track.counted else self._seconds(packet.pts)
+            skip = time < self._skip_before and (number % 2 == 1 if alone else not packet.is_keyframe)
+            self._decoder.skip_unreferenced = skip
+            if skip:
+                self._skipped = max(self._skipped, time)
+            if not (skip and alone):
+                yield packet
 
     def _note_lost(self, packet: Lost, current: TimeRange | None) -> TimeRange | None:
         if packet.pts is None:
@@ -213,4 +223,7 @@ class Reader:
 @contextmanager
 def open_reader(source: Source, track: Track, threads: int = 1, *, nvdec: bool = False) -> Iterator[Reader]:
     with open_container(source, nvdec=nvdec) as container:
-        yield Reader(container, track, threads)
+        if container.digest != track.movie.digest:
+            raise source_changed()
+        with closing(Reader(container, track, threads)) as reader:
+            yield reader

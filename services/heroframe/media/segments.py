@@ -1,11 +1,12 @@
 """The segments of an HLS or DASH rendition as one container. Each is opened alone, and only when it is needed."""
 
+import hashlib
 import io
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 from typing import Any
 
 import av
@@ -25,6 +26,8 @@ _ROLLOVER_SECONDS = 2**33 / 90_000
 _ASTRAY_SECONDS = 60
 # Further into a segment than this, a seek beats reading on.
 _DEEP_SECONDS = 15
+_DAMAGE = (Reason.SOURCE_NOT_FOUND, Reason.UNREADABLE_MEDIA, Reason.NO_VIDEO)
+_ANCHOR_TRIES = 8
 
 
 @contextmanager
@@ -33,7 +36,9 @@ def named(reference: str) -> Iterator[None]:
     try:
         yield
     except HeroframeError as error:
-        raise HeroframeError(error.reason, f"the manifest names {shown(reference)[:200]}: {error}") from error
+        raise HeroframeError(
+            error.reason, f"the manifest names {shown(reference).partition('?')[0][:200]}: {error}"
+        ) from error
 
 
 class Segments(Container):
@@ -48,7 +53,13 @@ class Segments(Container):
         self._open_files = ExitStack()
         self._anchor, self._init = cache(self._open_anchor), cache(self._read_init)
         self._index, self._depth = 0, 0.0
-        self.av = self._anchor(0).av
+        self._first = self._open_files.enter_context(self._open_segment(0, quick=False))
+        self.av, self._origin = self._first.av, _start_of(self._first)
+        # Names lose their folders and queries, which may hold a signature.
+        listed = [
+            (s.media.reference.partition("?")[0].rpartition("/")[2], s.media.offset, s.seconds) for s in self._segments
+        ]
+        self.digest = hashlib.sha256(repr((self._first.size, listed)).encode()).hexdigest()[:16]
 
     def check_names(self) -> None:
         """Refuse a manifest that names anything out of bounds, whether or not that would ever be read."""
@@ -58,15 +69,16 @@ class Segments(Container):
 
     def close(self) -> None:
         self._open_files.close()
+        del self._anchor, self._init  # They refer to this, and would keep its decoders alive.
 
     def show_life(self) -> None:
-        self._anchor(0).show_life()
+        self._first.show_life()
 
     def rewind(self) -> None:
         self._index, self._depth = 0, 0.0
 
     def seek(self, stream: Stream, pts: int) -> bool:
-        time = float(pts * (stream.time_base or 0)) - _start_of(self._anchor(0))
+        time = float(pts * (stream.time_base or 0)) - self._origin
         self._index = min(max(bisect_right(self.starts, time) - 1, 0), len(self._segments) - 1)
         self._depth = time - self.starts[self._index]
         return True
@@ -77,23 +89,29 @@ class Segments(Container):
             try:
                 yield from self._packets_of(index, stream, depth)
             except HeroframeError as error:
-                if error.reason not in (Reason.SOURCE_NOT_FOUND, Reason.UNREADABLE_MEDIA, Reason.NO_VIDEO):
+                if error.reason not in _DAMAGE:
                     raise
                 yield self._gap(index, stream)
             depth = 0
 
     def _packets_of(self, index: int, wanted: Stream, depth: float) -> Iterator[VideoPacket]:
         first, after = self._runs.index(self._runs[index]), bisect_right(self._runs, self._runs[index])
-        anchor, origin, tick = self._anchor(first), _start_of(self._anchor(0)), float(wanted.time_base or 1)
-        shift, expected = origin + self.starts[first] - _start_of(anchor), origin + self.starts[index]
-        end = origin + self.starts[after] - 1e-3 if after < len(self._segments) else float("inf")
+        anchor, shift = self._anchor(first, after)
+        # The movie's times count from its first frame, so only a later period can start within a file.
+        lead = max(self._segments[index].enters_seconds - _start_of(anchor), 0) if first else 0
+        shift, expected, tick = shift - lead, self._origin + self.starts[index], float(wanted.time_base or 1)
+        end = self._origin + self.starts[after] - 1e-3 if after < len(self._segments) else float("inf")
         with self._open_segment(index, quick=True) as segment:
             stream, owner = _like(wanted, segment), _like(wanted, anchor)
-            if depth > _DEEP_SECONDS and segment.av.format.name != "mpegts":
-                segment.seek(stream, int((expected + depth - shift) / float(stream.time_base or 1)))
+            base = float(stream.time_base or 1)
+            packets: Iterator[VideoPacket] = (packet for packet in segment.packets(stream) if packet.pts is not None)
+            if lead:
+                enters = (expected - shift - 1e-3) / base
+                packets = dropwhile(lambda packet: not packet.is_keyframe or (packet.pts or 0) < enters, packets)
+            if lead + depth > _DEEP_SECONDS and segment.av.format.name != "mpegts":
                 expected += depth
-            for number, packet in enumerate(p for p in segment.packets(stream) if p.pts is not None):
-                base = float(packet.time_base or 0)
+                segment.seek(stream, int((expected - shift) / base))
+            for number, packet in enumerate(packets):
                 time = (packet.pts or 0) * base
                 if number == 0:
                     shift += round((expected - time - shift) / _ROLLOVER_SECONDS) * _ROLLOVER_SECONDS
@@ -108,14 +126,22 @@ class Segments(Container):
         """Stands for a segment that is missing or broken, so that it is reported as any damage is."""
         packet: VideoPacket = av.Packet(1)
         tick = float(stream.time_base or 1)
-        packet.pts = round((_start_of(self._anchor(0)) + self.starts[index]) / tick)
+        packet.pts = round((self._origin + self.starts[index]) / tick)
         packet.duration, packet.stream = round(self._segments[index].seconds / tick), stream
         packet.is_keyframe = packet.is_corrupt = True
         return packet
 
-    def _open_anchor(self, index: int) -> Container:
-        """A run's first segment stays open: it has the run's decoder and first timestamp."""
-        return self._open_files.enter_context(self._open_segment(index, quick=False))
+    def _open_anchor(self, first: int, after: int) -> tuple[Container, float]:
+        """A run's first sound segment, which stays open as the run's decoder; and what to add to the run's times."""
+        try:
+            anchor = self._open_files.enter_context(self._open_segment(first, quick=False)) if first else self._first
+        except HeroframeError as error:
+            if error.reason not in _DAMAGE or first + 1 == min(
+                after, self._runs.index(self._runs[first]) + _ANCHOR_TRIES
+            ):
+                raise
+            return self._open_anchor(first + 1, after)
+        return anchor, self._origin + self.starts[first] - _start_of(anchor)
 
     @contextmanager
     def _open_segment(self, index: int, *, quick: bool) -> Iterator[Container]:

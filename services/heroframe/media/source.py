@@ -30,7 +30,7 @@ class Source(Protocol):
         """The file that this one, a manifest, names. It must pass the rules that any source does."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FileSource:
     path: Path
     # For a file that a manifest named: the first manifest's folder, which none may leave.
@@ -61,8 +61,9 @@ class FileSource:
 
 
 def name_of(path: PurePath) -> str:
-    """Manifests tend to share one name, so theirs starts with their folder's."""
-    return str(PurePath(path.parent.name, path.name)) if path.suffix.lower() in MANIFEST_SUFFIXES else path.name
+    """Manifests tend to share one name, so theirs starts with their folder's, unless that may be an access token."""
+    plain = path.suffix.lower() in MANIFEST_SUFFIXES and not re.search(r"[=~&]|[A-Za-z0-9]{20}|.{64}", path.parent.name)
+    return str(PurePath(path.parent.name, path.name)) if plain else path.name
 
 
 def is_web(text: str) -> bool:
@@ -71,7 +72,7 @@ def is_web(text: str) -> bool:
 
 def shown(text: str) -> str:
     """A path, or a URL without its password and signature."""
-    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", text) if is_web(text) or "=" in text.partition("?")[2] else text
+    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", text) if is_web(text) else text
 
 
 def path_named(reference: str) -> str:

@@ -32,10 +32,11 @@ def time_named(movie: Movie, text: str, option: str) -> float:
             frames = Timecode(first.framerate, digits).frames - first.frames
         except ValueError:
             frames = 0
-        # A start just before midnight wraps. A little way into the frame is safe from rounded timestamps.
-        time = (frames % (Timecode(first.framerate, "24:00:00:00").frames - 1) + 0.4) / rate
+        # A start just before midnight wraps. This is the last moment that still rounds to the timecode.
+        time = (frames % (Timecode(first.framerate, "24:00:00:00").frames - 1) + 0.499) / rate
         if [int(part) for part in re.split(r"\D", timecode_at(movie, time))] != [int(part) for part in match.groups()]:
             raise invalid(f"{option} is {text}, which is no timecode at {movie.frame_rate:.5g} frames a second")
+        time = min(time, movie.duration_seconds - 1e-4) if time - 0.5 / rate < movie.duration_seconds - 0.002 else time
         ends = f"{timecode_at(movie, 0)} to {timecode_at(movie, movie.duration_seconds - 1 / rate)}"
     else:
         time, ends = parse_time(text, option).within(movie.duration_seconds), f"0 to {movie.duration_seconds:g} s"

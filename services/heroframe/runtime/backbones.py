@@ -123,7 +123,9 @@ class Backbone:
         # A shot's best moment is often the very sample that the survey has just looked at.
         self._recent = lru_cache(_REMEMBERED)(self._tokens)
         # int8 shares one scale across a batch, which would let a picture change its neighbours.
-        self._batcher = None if device.precision == "int8" else Batcher(lambda grid, batch: self.run_batch(grid, batch))
+        self._batcher = (
+            None if device.precision == "int8" else Batcher[Grid, Array, Array](lambda *call: self.run_batch(*call))
+        )
 
     def __call__(self, picture: Picture, grid: Grid) -> Array:
         """The network's output tokens for one picture, cut into `grid` patches."""

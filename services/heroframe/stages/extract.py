@@ -1,5 +1,6 @@
 """Extract: find the best moment of each shortlisted shot, and run every descriptor on that frame."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import cv2
@@ -54,12 +55,10 @@ def _best_moment(reader: Reader, shot: Shot, look: Look, models: Models) -> tupl
     pictures = {time: bars.crop(pictures[time], cut_off[time]) for time in times}
 
     greys = {time: cv2.cvtColor(pictures[time], cv2.COLOR_RGB2GRAY) for time in times}
-    # A subtitle that comes on would make its frame the crispest.
-    times = [
-        time for time in times if not faults.subtitled(lettering.measure(greys[time], models.bundle), look)
-    ] or times
     times.sort(key=lambda time: -sharpness.measure(greys[time])[1] * (_CRISPER if time == shot.time_seconds else 1))
-    best = _with_open_eyes(times, pictures, models)
+    # A subtitle that comes on makes its frame the crispest.
+    clear = (time for time in times if not faults.subtitled(lettering.measure(greys[time], models.bundle), look))
+    best = _with_open_eyes(next(clear, times[0]), clear, pictures, models)
     candidate = Candidate(
         time_seconds=best, extent=shot.extent, fading=shots.is_fading(steady, best), bars=cut_off[best]
     )
@@ -74,17 +73,18 @@ def _best_moment(reader: Reader, shot: Shot, look: Look, models: Models) -> tupl
     return candidate, pictures[best]
 
 
-def _with_open_eyes(times: list[float], pictures: dict[float, Picture], models: Models) -> float:
-    """The first of `times`, unless it may be a blink and one of those furthest from it is plainly better."""
+def _with_open_eyes(crispest: float, others: Iterable[float], pictures: dict[float, Picture], models: Models) -> float:
+    """The crispest moment, unless it may be a blink and one of the others furthest from it is plainly better."""
 
     def face_at(time: float) -> Portrait:
         return Portrait(*models.describe([pictures[time]], ["portraits"])[0]["portraits"][0])
 
-    best, face = times[0], face_at(times[0])
-    for time in sorted(times[1:], key=lambda time: -abs(time - times[0]))[:_SECOND_LOOKS]:
-        if face.confidence < 0.7 or face.closed <= _BLINK_ODDS * face.open:
-            break
-        if (other := face_at(time)).open * other.confidence > 1.15 * face.open * face.confidence:
+    def may_blink(face: Portrait) -> bool:
+        return face.confidence > 0.7 and face.closed > _BLINK_ODDS * face.open
+
+    best, face = crispest, face_at(crispest)
+    for time in sorted(others, key=lambda time: -abs(time - crispest))[:_SECOND_LOOKS] if may_blink(face) else ():
+        if may_blink(face) and (other := face_at(time)).open * other.confidence > 1.15 * face.open * face.confidence:
             best, face = time, other
     return best
 

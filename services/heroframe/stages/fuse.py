@@ -73,12 +73,10 @@ def judge(candidate: Candidate, fused: float, plan: Plan, look: Look, manifest: 
         system_scores={name: round(value, _DIGITS) for name, value in opinions.items()},
         reasons=["it has faults"] if found else reasons,
         flags=[*found, *sensitive(features)],
-        faces=map(framing.to_box, sure_boxes(features.get("portraits", features["faces"]))),
+        faces=map(framing.to_box, sure_boxes(features["portraits"])),
         picture=Box(left=bars.left, top=bars.top, right=1 - bars.right, bottom=1 - bars.bottom),
     )
-    choice = Choice(frame=frame, bars=bars, extent=candidate.extent)
-    if "saliency" in features:
-        choice.saliency.CopyFrom(to_tensor(features["saliency"]))
+    choice = Choice(frame=frame, bars=bars, extent=candidate.extent, saliency=to_tensor(features["saliency"]))
     choice.frame.score = round(steering.steer(fused, pull, _crop_fit(choice, plan)), _DIGITS)
     return choice
 

@@ -68,13 +68,16 @@ def plan(source: Source, options: PickOptions) -> Plan:
     longer = 1 if pins_only else max(1, (seconds / 600) ** 0.45)
     scale = max(longer, count / DEFAULT_COUNT / 1.5)
     spacing = seconds / (spend.samples * scale)
+    # Above this size, decoding frame after frame costs more than the networks do.
+    pixels = track.movie.width * track.movie.height
+    costly = pixels > 1280 * 720
     budget = Budget(
         spacing_seconds=max(spacing, min(_CLOSEST_SAMPLES_SECONDS, seconds / 8)),
         gap_seconds=0 if all_shots else math.inf if pins_only else 3 * spacing,
         candidates=math.ceil(max(count + 2, 8) * spend.candidates / (DEFAULT_COUNT + 2) * longer**0.6),
         moment_seconds=spend.moment_seconds,
-        # Finding cuts means decoding every frame, which in HD would cost more than the networks do.
-        reach_seconds=spend.reach_seconds / (2 if track.movie.width * track.movie.height > 1280 * 720 else 1),
+        reach_seconds=spend.reach_seconds / (1 + costly + 2 * (pixels > 2560 * 1440)),
+        tail_seconds=1.9 * spacing * costly,
     )
     chunks = [
         Chunk(range=span(start, end), glances=math.ceil(spend.glances * scale * (end - start) / seconds - 1e-9))

@@ -14,7 +14,7 @@ from heroframe.artwork.shapes import shapes_of
 from heroframe.artwork.sink import Sink
 from heroframe.media import bars
 from heroframe.media.bounds import find_bounds
-from heroframe.media.reader import EPSILON, keyframe_before, open_reader
+from heroframe.media.reader import EPSILON, ROUNDING_SECONDS, keyframe_before, open_reader
 from heroframe.media.source import Source
 from heroframe.media.timecodes import time_named, timecode_at
 from heroframe.parallel import in_parallel
@@ -30,8 +30,7 @@ from heroframe.v1.stages_pb2 import Choice, Plan, Ranking, Shortlist, Tile
 FORMAT_VERSION = 1
 _SHOTS_AT_ONCE = 128
 _BYTES_IN_MEMORY = 2 << 20
-# An editor's time may be rounded down to the millisecond.
-_ROUNDING_SECONDS = 0.0006
+_NEAR_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def render(
     source: Source, plan: Plan, shortlist: Shortlist, ranking: Ranking, sink: Sink, tiles: Iterable[Tile] = ()
 ) -> Result:
     movie, frames = plan.track.movie, []
-    rejects = [time_named(movie, text, "a rejected time") + _ROUNDING_SECONDS for text in plan.artwork.rejects]
+    rejects = [time_named(movie, text, "a rejected time") + ROUNDING_SECONDS for text in plan.artwork.rejects]
     with ExitStack() as waiting:
         chosen = (_all_shots if plan.task == TASK_SHOTS else _picks)(source, plan, ranking, rejects, waiting)
         for rank, pick in enumerate(chosen, 1):
@@ -71,7 +70,9 @@ def render(
         precision=ranking.precision,
         timeline=shortlist.timeline,
         trickplay=trickplay(source, plan, tiles, sink) if plan.artwork.trickplay else (),
-        preview=preview(source, plan, _for_preview(ranking, frames), sink) if plan.artwork.preview_seconds else None,
+        preview=preview(source, plan, _for_preview(ranking, frames, rejects), sink)
+        if plan.artwork.preview_seconds
+        else None,
     )
     result.warnings.extend(warnings(plan, shortlist, ranking, result))
     return result
@@ -138,6 +139,15 @@ def _render_all(source: Source, plan: Plan, choices: Sequence[Choice], stack: Ex
     return [done[index] for index in sorted(done)]
 
 
-def _for_preview(ranking: Ranking, frames: Sequence[Frame]) -> list[Choice]:
-    by_time = {choice.frame.time_seconds: choice for choice in ranking.choices}
-    return [by_time[frame.time_seconds] for frame in frames if frame.pinned or not faults_in(frame)]
+def _for_preview(ranking: Ranking, frames: Sequence[Frame], rejects: list[float]) -> list[Choice]:
+    """The picks, then the runners-up. Their shots are less well known, so they keep clear of a rejected time."""
+    by_time = {choice.frame.time_seconds: choice for choice in reversed(ranking.choices)}
+    taken = [*rejects, *(frame.time_seconds for frame in frames)]
+    others = [
+        choice
+        for choice in ranking.choices
+        if not any(contains(choice.extent.range, time) for time in taken)
+        and all(abs(choice.frame.time_seconds - time) > _NEAR_SECONDS for time in rejects)
+    ]
+    chosen = [*(by_time[frame.time_seconds] for frame in frames), *others]
+    return [choice for choice in chosen if choice.frame.pinned or not faults_in(choice.frame)]

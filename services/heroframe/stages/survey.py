@@ -1,5 +1,6 @@
 """Survey: sample one chunk, measure every sample cheaply, and glance at the most promising."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ _CONTEXT_SECONDS = 0.45
 _SAME, _UNRELATED = 0.12, 0.7
 # Writing on more of a picture than this is a page of credits.
 _CREDITS_SHARE = 0.08
+# However few the samples, the dullest fifth is not worth the network's time.
+_MOST_GLANCED = 0.8
 
 
 def survey(source: Source, plan: Plan, index: int, models: Models, threads: int = 1) -> Survey:
@@ -71,6 +74,7 @@ class _Sampler:
         self.due = self.whole.start_seconds
         for start, end, sparse in self._stretches():
             if sparse:
+                self.due = min(self.due, start) if self.budget.tail_seconds else self.due
                 self._watch(start, end)
             # Keyframes seldom fall on the beat, so one that is a little early counts.
             elif start >= self.due - self.budget.spacing_seconds / 4:
@@ -88,11 +92,14 @@ class _Sampler:
         self.cuts = [cut for cut in self.cuts if cut.end_seconds < end + EPSILON]
 
     def _stretches(self) -> Iterator[tuple[float, float, bool]]:
-        """From keyframe to keyframe, with neighbouring long gaps joined."""
+        """From keyframe to keyframe, with neighbouring long gaps joined, or where tails are left out, cut short."""
         start, end, keyframes = self.whole.start_seconds, self.whole.end_seconds, self.reader.track.keyframes
         inner = keyframes[bisect_right(keyframes, start + EPSILON) : bisect_left(keyframes, end - EPSILON)]
         long_since = None
         for earlier, later in pairwise([start, *inner, end]):
+            if later - earlier > self.budget.gap_seconds and self.budget.tail_seconds:
+                yield earlier, later - self.budget.tail_seconds, True
+                continue
             if later - earlier > self.budget.gap_seconds:
                 long_since = earlier if long_since is None else long_since
                 continue
@@ -157,7 +164,7 @@ def _most_promising(samples: list[Sample], measured: list[FeatureSet], most: int
     merit = np.array([_merit(sample, features, watermark) for sample, features in zip(samples, measured, strict=True)])
     novelty = np.full(len(samples), _UNRELATED)
     chosen: list[int] = []
-    while len(chosen) < min(most, len(samples)):
+    while len(chosen) < min(most, math.ceil(_MOST_GLANCED * len(samples))):
         worth = merit * novelty * (novelty > _SAME)
         best = int(np.argmax(worth))
         if chosen and worth[best] <= 0:

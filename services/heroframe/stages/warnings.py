@@ -21,7 +21,12 @@ def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result)
         if bad := next((faults_in(frame) for frame in frames if not frame.pinned), None):
             yield f"no usable frame was found; this is the least bad one ({', '.join(bad)})"
         elif len(frames) < plan.count:
-            yield f"only {len(frames)} of the {plan.count} frames asked for: no more distinct, usable shots were found"
+            why = (
+                "the other candidates were rejected"
+                if plan.artwork.rejects
+                else "no more distinct, usable shots were found"
+            )
+            yield f"only {len(frames)} of the {plan.count} frames asked for: {why}"
     if ranking.withheld:
         yield "frames that may show nudity or gore were left out; `allow` lets them in"
     images = [image for frame in frames for image in frame.images]
@@ -33,4 +38,4 @@ def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result)
         yield f"some images were made smaller to fit in {plan.artwork.max_bytes:,} bytes"
     seconds = sum(piece.end_seconds - piece.start_seconds for piece in result.preview.pieces)
     if seconds < 0.9 * plan.artwork.preview_seconds:
-        yield f"the picks' shots gave {seconds:.1f} s of the {plan.artwork.preview_seconds:g} s preview asked for"
+        yield f"the usable shots gave {seconds:.1f} s of the {plan.artwork.preview_seconds:g} s preview asked for"

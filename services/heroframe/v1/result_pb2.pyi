@@ -465,6 +465,7 @@ class Movie(_message.Message):
     HDR_FIELD_NUMBER: _builtins.int
     START_TIMECODE_FIELD_NUMBER: _builtins.int
     SIZE_BYTES_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The file's name, without its folder. For HLS and DASH, the manifest's folder and name."""
     duration_seconds: _builtins.float
@@ -485,6 +486,8 @@ class Movie(_message.Message):
     """The SMPTE timecode of the first frame, where the file has one."""
     size_bytes: _builtins.int
     """The file's size. Zero for HLS and DASH."""
+    digest: _builtins.str
+    """For HLS and DASH, in place of a size: it changes when the segments do."""
     def __init__(
         self,
         *,
@@ -498,10 +501,11 @@ class Movie(_message.Message):
         hdr: _builtins.bool = ...,
         start_timecode: _builtins.str = ...,
         size_bytes: _builtins.int = ...,
+        digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["codec", b"codec", "container", b"container", "duration_seconds", b"duration_seconds", "frame_rate", b"frame_rate", "hdr", b"hdr", "height", b"height", "name", b"name", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["codec", b"codec", "container", b"container", "digest", b"digest", "duration_seconds", b"duration_seconds", "frame_rate", b"frame_rate", "hdr", b"hdr", "height", b"height", "name", b"name", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -235,6 +235,7 @@ class Budget(_message.Message):
     CANDIDATES_FIELD_NUMBER: _builtins.int
     MOMENT_SECONDS_FIELD_NUMBER: _builtins.int
     REACH_SECONDS_FIELD_NUMBER: _builtins.int
+    TAIL_SECONDS_FIELD_NUMBER: _builtins.int
     spacing_seconds: _builtins.float
     """Seconds between samples."""
     gap_seconds: _builtins.float
@@ -245,6 +246,8 @@ class Budget(_message.Message):
     """Seconds around a sample that are searched for the best moment."""
     reach_seconds: _builtins.float
     """Seconds searched for a pick's cuts, each way."""
+    tail_seconds: _builtins.float
+    """Seconds at the end of such a gap that are left undecoded."""
     def __init__(
         self,
         *,
@@ -253,10 +256,11 @@ class Budget(_message.Message):
         candidates: _builtins.int = ...,
         moment_seconds: _builtins.float = ...,
         reach_seconds: _builtins.float = ...,
+        tail_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds", "tail_seconds", b"tail_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -809,7 +809,7 @@ Global___ListMoviesRequest: _TypeAlias = ListMoviesRequest  # noqa: Y015
 
 @_typing.final
 class ListMoviesResponse(_message.Message):
-    """Some of the movies, which are known by their suffixes."""
+    """Some of the movies, which are known by their suffixes. An HLS or DASH manifest stands for all that it names."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

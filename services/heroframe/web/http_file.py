@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import httpx
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, source_changed
 
 _SLOWEST_BYTES_A_SECOND = 8000
 _UNSIZED_SECONDS = 1800
@@ -51,7 +51,7 @@ class HttpFile:
             if (int(found[2]), _version(response)) != version:
                 raise source_changed()
             data = bytearray()
-            for chunk in self._body(response):
+            for chunk in self._body(response, response.iter_raw()):
                 data += chunk
                 if len(data) > length:
                     break
@@ -61,9 +61,11 @@ class HttpFile:
 
     def whole(self, most_bytes: int) -> Iterator[bytes]:
         with self._get(None) as response:
-            promised, start = int(response.headers.get("content-length", 0)), time.monotonic()
-            for chunk in self._body(response):
-                if max(promised, response.num_bytes_downloaded) > most_bytes:
+            promised, start, size = int(response.headers.get("content-length", 0)), time.monotonic(), 0
+            # A manifest may be stored compressed.
+            for chunk in self._body(response, response.iter_bytes()):
+                size += len(chunk)
+                if max(promised, size) > most_bytes:
                     raise HeroframeError(Reason.LIMIT_EXCEEDED, f"the movie is over the limit of {most_bytes:,} bytes")
                 if not promised and time.monotonic() > start + _UNSIZED_SECONDS:
                     raise self._error(
@@ -71,9 +73,9 @@ class HttpFile:
                     )
                 yield chunk
 
-    def _body(self, response: httpx.Response) -> Iterator[bytes]:
+    def _body(self, response: httpx.Response, chunks: Iterator[bytes]) -> Iterator[bytes]:
         start = time.monotonic()
-        for chunk in response.iter_raw():
+        for chunk in chunks:
             self._alive()
             if (
                 time.monotonic()
@@ -127,7 +129,3 @@ class HttpFile:
 
 def _version(response: httpx.Response) -> str:
     return str(response.headers.get("etag") or response.headers.get("last-modified", ""))
-
-
-def source_changed() -> HeroframeError:
-    return HeroframeError(Reason.SOURCE_CHANGED, "the movie changed while it was being read; try again")

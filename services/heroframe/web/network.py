@@ -54,11 +54,6 @@ def own_networks(text: str) -> Networks:
         return []
 
 
-def redact(url: httpx.URL) -> str:
-    """A URL without the parts that hold signatures and passwords."""
-    return str(url.copy_with(userinfo=b"", query=None, fragment=None))
-
-
 def _check(host: str, addresses: list[str], allowed: Networks) -> None:
     if not all(is_allowed(ip_address(address), allowed) for address in addresses):
         message = f"{host} is not a public address; a platform's operator can allow it in HEROFRAME_ALLOW_NETWORKS"
@@ -74,17 +69,23 @@ def resolve(host: str) -> list[str]:
         raise httpx.ConnectError("the name does not resolve") from error
 
 
-class _Guarded(httpx.HTTPTransport):
+class _Guarded(httpx.BaseTransport):
     """Connects to the very address that it checked, so a name cannot resolve to another meanwhile."""
 
     def __init__(self, allowed: Networks) -> None:
-        super().__init__(verify=_trust())
         self._allowed = allowed
+        # One pool for each name: two names at one address must not share a connection that one certificate opened.
+        self._pools: dict[str, httpx.HTTPTransport] = {}
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.close()
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         host = request.url.raw_host.decode()
         addresses = resolve(host)
         _check(host, addresses, self._allowed)
+        pool = self._pools.setdefault(host, httpx.HTTPTransport(verify=_trust()))
         for address in addresses:
             pinned = httpx.Request(
                 request.method,
@@ -94,7 +95,7 @@ class _Guarded(httpx.HTTPTransport):
                 extensions={**request.extensions, "sni_hostname": host},
             )
             try:
-                return super().handle_request(pinned)
+                return pool.handle_request(pinned)
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 if address == addresses[-1]:
                     raise

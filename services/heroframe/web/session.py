@@ -14,8 +14,9 @@ from urllib.parse import urljoin
 import httpx
 
 from heroframe.errors import HeroframeError, Reason
+from heroframe.limits import MAX_MANIFEST_BYTES
 from heroframe.media.ranged import RangedFile
-from heroframe.media.source import name_of
+from heroframe.media.source import MANIFEST_SUFFIXES, name_of
 from heroframe.web.http_file import HttpFile, Version
 from heroframe.web.network import Networks, guarded_client, parse_url
 
@@ -48,17 +49,20 @@ class Session(ExitStack):
         file = self.file(url)
         with self._locks[url]:
             if url not in self._found:
-                self._found[url] = file.version() or self._download(file)
+                # A manifest comes in one piece, since a server may make it afresh for each request.
+                manifest = PurePosixPath(url.path).suffix.lower() in MANIFEST_SUFFIXES
+                most = MAX_MANIFEST_BYTES if manifest else self._most_bytes
+                self._found[url] = (not manifest and file.version()) or self._download(file, most)
         found = self._found[url]
         return found.open("rb") if isinstance(found, Path) else RangedFile(partial(file.fetch, found), found.size_bytes)
 
-    def _download(self, file: HttpFile) -> Path:
+    def _download(self, file: HttpFile, most_bytes: int) -> Path:
         try:
             path = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="heroframe-"))) / "file"
             with path.open("wb") as copy:
-                copy.writelines(file.whole(self._most_bytes))
+                copy.writelines(file.whole(most_bytes))
         except OSError as error:
-            message = f"the server sends no ranges, and a temporary copy cannot be kept: {error.strerror}"
+            message = f"a temporary copy of the download cannot be kept: {error.strerror}"
             raise HeroframeError(Reason.OUTPUT_FAILED, message) from error
         return path
 

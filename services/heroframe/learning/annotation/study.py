@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import random
 import secrets
 import time
 from collections import Counter
@@ -91,11 +92,6 @@ class Study:
 
     def question_for(self, voter: str) -> Question | None:
         """None if this voter has nothing to do for now."""
-        if self.cast[voter] % _SECOND_OPINION_EVERY == _SECOND_OPINION_EVERY - 1:
-            for movie, tournament in enumerate(self.tournaments):
-                for question, ballot in reversed(tournament.ballots.items()):
-                    if len(ballot) == 1 and voter not in ballot:
-                        return movie, *question
         waiting = [
             (movie, tournament.round, pair)
             for movie, tournament in enumerate(self.tournaments)
@@ -104,6 +100,12 @@ class Study:
         ]
         # Every movie gets a round before any gets its next; within one, the pair that nobody is looking at.
         chosen = min(waiting, key=lambda q: (q[1], q[0], self._asked.get(q, 0)), default=None)
+        if chosen and self.cast[voter] % _SECOND_OPINION_EVERY == _SECOND_OPINION_EVERY - 1:
+            movie, ballots = chosen[0], self.tournaments[chosen[0]].ballots
+            once = [
+                (movie, *question) for question, ballot in ballots.items() if len(ballot) == 1 and voter not in ballot
+            ]
+            chosen = random.Random(self.cast.total()).choice(once or [chosen])
         if chosen:
             self._asked[chosen] = time.monotonic()
         return chosen
