@@ -63,4 +63,4 @@ def invalid(message: str) -> HeroframeError:
 
 
 def source_changed() -> HeroframeError:
-    return HeroframeError(Reason.SOURCE_CHANGED, "the movie is no longer the one that was first read; start again")
+    return HeroframeError(Reason.SOURCE_CHANGED, "the movie has changed since it was first read; start again")

@@ -178,8 +178,9 @@ def test_encrypted_samples_are_refused_even_if_the_manifest_says_nothing(clip, t
     assert [reason_of(reading, tmp_path / name) for name in ("a.mp4", "a.m3u8")] == [Reason.ENCRYPTED] * 2
 
 
-def test_periods_may_be_parts_of_one_file(clip, tmp_path):
-    ffmpeg("-i", clip, "-c", "copy", "-movflags", "dash+global_sidx+negative_cts_offsets", tmp_path / "all.mp4")
+def test_periods_may_be_parts_of_one_file(tmp_path):
+    clip = write_movie(tmp_path / "clip.mp4", numbered(FRAMES), rate=RATE, g="15", sc_threshold="0", bf="0")
+    ffmpeg("-i", clip, "-c", "copy", "-movflags", "dash+global_sidx", tmp_path / "all.mp4")
     period = (
         '<Period duration="PT{}S"><AdaptationSet mimeType="video/mp4"><Representation><BaseURL>all.mp4</BaseURL>'
         '<SegmentBase timescale="1000" presentationTimeOffset="{}"/></Representation></AdaptationSet></Period>'

@@ -260,10 +260,15 @@ def test_metrics_count_jobs_and_time_stages(platform, client, clips):
 def test_three_extractors_share_one_movie_and_give_the_same_picks(platform, client, movie, tmp_path):
     platform.add_extractor()
     platform.add_extractor()
-    client.wait(client.upload(movie, effort="fast").id)  # Their workers start meanwhile.
+    own = {process.pid for found in platform.processes().values() for process in found}
+
+    def has_reached_another():
+        client.wait(client.upload(movie, effort="fast").id)
+        return {line["process"] for line in platform.logged("step done")} - own
+
+    until(has_reached_another)
     job = client.upload(movie)
     assert client.download(job.id, tmp_path / "served") == heroframe.pick(movie, output=tmp_path / "local")
-    own = {process.pid for found in platform.processes().values() for process in found}
     workers = {
         line["process"]
         for line in platform.logged("step done", job_id=job.id)

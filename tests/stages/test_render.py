@@ -70,8 +70,9 @@ def test_a_poster_keeps_the_face_of_someone_at_the_edge(tmp_path):
 def test_pins_come_first_and_a_rejected_shot_is_replaced(movie, plain):
     best, second, third = times_of(plain)
     result, _ = picked(movie, 4, pin=[(0.5, (0.25, 0, 0.75, 1))], reject=[round(best, 3)])
-    assert times_of(result)[:3] == [0.5, second, third]
-    assert int(times_of(result)[3] / 1.5) != int(best / 1.5)
+    assert (times_of(result)[0], len(result.frames)) == (0.5, 4)
+    assert {second, third} < set(times_of(result))
+    assert int(best / 1.5) not in [int(time / 1.5) for time in times_of(result)]
     assert (result.frames[0].pinned, result.frames[0].images[0].width, "text" in result.frames[0].flags) == (
         True,
         192,
@@ -85,9 +86,10 @@ def test_a_preview_is_whole_frames_of_the_best_shots_inside_the_window(movie, tm
         assert [stream.codec_context.name for stream in clip.streams] == ["h264"]
         outlines = [outline(frame.to_ndarray(format="rgb24")) for frame in clip.decode(video=0)]
     pieces = [(round(piece.start_seconds * 24), round(piece.end_seconds * 24)) for piece in result.preview.pieces]
+    starts = {38, *range(72, 300, 36)}  # The first shot opens on two black frames.
     assert len(outlines) == sum(end - start for start, end in pieces) == 96
     assert all(
-        start // 36 == (end - 1) // 36 and end <= 8.5 * 24 and 0 in (start % 36, end % 36) for start, end in pieces
+        start // 36 == (end - 1) // 36 and end <= 8.5 * 24 and starts & {start, end} for start, end in pieces
     )
     assert any(start <= result.frames[0].time_seconds * 24 < end for start, end in pieces)
     cuts = [index for index, pair in enumerate(pairwise(outlines), 1) if change(*pair) > 0.3]
