@@ -67,20 +67,24 @@ def crops_table() -> Iterator[list[str]]:
     judge, models = YuNet(CORPUS), cached_models(Bundle.load())
     picked = (crop for film in sorted({label.path for label in labels}) for crop in _delivered(film))
     graded = (_framed(example.picture, models) for example in load_examples(labels) if example.target > 0)
-    yield ["The main face is whole in a 2:3 crop", "heroframe", "Centre crop"]
+    yield [
+        "The main face is whole in a 2:3 crop",
+        "heroframe",
+        "Centre crop",
+        "Too wide for any crop",
+        "heroframe, of the rest",
+    ]
     for title, crops in (("`pick --crop 2:3`", picked), ("Every usable graded frame", graded)):
-        whole = []
+        outcomes = []
         for picture, ours in crops:
             if len(sure := (found := judge(picture))[found[:, 0] > 0.75]):
                 _, x, _, width, _ = sure[np.argmax(sure[:, 3] * sure[:, 4])]
-                spans = (ours[::2], 0.5 + np.array([-0.5, 0.5]) * _POSTER * picture.shape[0] / picture.shape[1])
-                whole.append(
-                    [
-                        left <= max(x - width / 2, 0) + 1e-9 and min(x + width / 2, 1) <= right + 1e-9
-                        for left, right in spans
-                    ]
-                )
-        yield [
-            title,
-            *(f"{sum(column)} of {len(whole)} ({np.mean(column):.0%})" for column in zip(*whole, strict=True)),
-        ]
+                face, room = np.clip([x - width / 2, x + width / 2], 0, 1), ours[2] - ours[0]
+                spans = (ours[::2], (0.5 - room / 2, 0.5 + room / 2))
+                outcomes.append([*(left <= face[0] and face[1] <= right for left, right in spans), np.ptp(face) > room])
+        whole, centred, wide = np.array(outcomes).T
+        yield [title, _share(whole), _share(centred), str(wide.sum()), _share(whole[~wide])]
+
+
+def _share(outcomes: Array) -> str:
+    return f"{outcomes.sum()} of {len(outcomes)} ({outcomes.mean():.0%})"
