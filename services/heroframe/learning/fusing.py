@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from heroframe.arrays import Array
 from heroframe.learning.comparison import BEST_SINGLE, Trial
@@ -10,7 +11,7 @@ from heroframe.learning.export import fitted, raw_scores
 from heroframe.learning.fusers import FUSERS
 from heroframe.learning.metrics import Truth, best_first, by_query
 from heroframe.learning.splits import Split, splits_for
-from heroframe.parallel import in_parallel
+from heroframe.parallel import cores
 
 PROTOCOLS = {
     "movie": "Up to five folds, whole movies or groups held out",
@@ -45,7 +46,9 @@ def fusion_trials(
             BEST_SINGLE: matrix[unseen, best_first(*lesson)[0]]
         } | fused
 
-    trials = list(in_parallel(trial, splits_for(protocol, truth.groups, truth.relevant)))
+    # The paper's MLP takes thousands of tiny steps, which hold the interpreter; that repays starting processes.
+    spread = Parallel(cores(), backend="loky" if "paper-mlp" in fusers else "threading")
+    trials: list[Trial] = spread(map(delayed(trial), splits_for(protocol, truth.groups, truth.relevant)))
     if protocol != "movie":
         return trials
     # The folds do not overlap, so together they are one ranking of every row.
