@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from benchmarks.masters import CORPUS
-from benchmarks.tables import show
+from benchmarks.tables import chosen_parts, show
 from heroframe.learning.comparison import BEST_SINGLE, RANDOM, Comparison
 from heroframe.learning.comparison_report import save_page, tables
 from heroframe.learning.evaluation import compare_fusers
@@ -95,9 +95,8 @@ if __name__ == "__main__":
         "stills": stills,
         "graded": lambda: [graded(f) for f in (FEATURES, ("dino", "siglip"))],
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("only", nargs="*", help=", ".join(experiments))
+    parts = chosen_parts(argparse.ArgumentParser(description=__doc__), list(experiments)).parts
     logging.captureWarnings(True)
     PAGES.mkdir(parents=True, exist_ok=True)
-    for name in parser.parse_args().only or experiments:
+    for name in parts:
         experiments[name]()

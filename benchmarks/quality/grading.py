@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.masters import CORPUS
+from benchmarks.quality.sheets import contact_sheet
 from heroframe.arrays import Picture
 from heroframe.learning.labels import read_labels
-from heroframe.learning.sheets import contact_sheet
 
 LABELS = Path("labels")
 _STORE = LABELS / "picks.csv"

@@ -9,8 +9,8 @@ import numpy as np
 import heroframe
 from benchmarks.masters import CORPUS
 from benchmarks.quality.films import WORKS, dressed, plain
+from benchmarks.quality.sheets import contact_sheet
 from heroframe.arrays import Picture
-from heroframe.learning.sheets import contact_sheet
 from heroframe.media.probe import probe
 from heroframe.media.reader import open_reader
 from heroframe.media.source import FileSource

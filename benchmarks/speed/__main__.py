@@ -9,12 +9,13 @@ from benchmarks.tables import chosen_parts, show
 parser = argparse.ArgumentParser(description="Whole-process times, each as a ratio within one run.")
 parser.add_argument("--device", default="cpu")
 # Serving comes last: it loads the networks here, and a child's peak memory starts from its parent's.
-arguments = chosen_parts(parser, ("movies", "extras", "peers", "scaling", "serving"))
+arguments = chosen_parts(parser, ("master", "formats", "extras", "peers", "scaling", "serving"))
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     picking = Picking(folder, arguments.device)
     tables = {
-        "movies": picking.movies(),
+        "master": picking.master(),
+        "formats": picking.formats(),
         "peers": picking.peers(),
         "extras": picking.extras(),
         "serving": serving.table(folder, arguments.device),

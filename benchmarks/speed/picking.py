@@ -1,5 +1,6 @@
 """`heroframe pick` against ffmpeg's bare decode and against peers."""
 
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from heroframe.media.probe import probe
 from heroframe.media.source import FileSource
 
 SHORT = masters.CORPUS / "films/steel-opening.mp4"
+_HEADER = ["Work", "Bare decode", "heroframe", "Times faster", "Peak memory", "Frames a second", "Movies an hour"]
 _ARTWORK = ("--preset", "storefront", "--trickplay", "vtt,hls,dash,bif")
 
 
@@ -26,25 +28,34 @@ class Picking:
     def _pick(self, movie: Path, *options: str) -> Command:
         return HEROFRAME, "pick", movie, "-o", self._output, "--device", self._device, *options
 
-    def movies(self) -> Iterator[list[str]]:
+    def master(self) -> Iterator[list[str]]:
         master = masters.master()
-        yield ["Work", "Bare decode", "heroframe", "Times faster", "Peak memory", "Frames a second", "Movies an hour"]
-        for title, movie, options, repeats in (
-            ("Master", master, (), 3),
-            ("Master, `--effort fast`", master, ("--effort", "fast"), 3),
-            ("Master, `--effort thorough`", master, ("--effort", "thorough"), 1),
-            ("Master, `--prompt`", master, ("--prompt", "a butterfly"), 1),
-            ("4K HEVC", masters.hevc_4k(), (), 1),
-            ("ProRes", masters.prores(), (), 3),
-            ("10 s GOPs", masters.long_groups(), (), 3),
-            ("HLS", masters.hls(), (), 3),
+        yield _HEADER
+        for options, repeats in (
+            ((), 3),
+            (("--effort", "fast"), 3),
+            (("--effort", "thorough"), 1),
+            (("--prompt", "a bird"), 1),
         ):
-            yield _row(title, movie, self._bare(movie).seconds, measure(*self._pick(movie, *options), repeats=repeats))
+            title = f"Master, `{shlex.join(options)}`" if options else "Master"
+            yield _row(
+                title, master, self._bare(master).seconds, measure(*self._pick(master, *options), repeats=repeats)
+            )
         # Its packets are the master's, over and over, so its decode is too.
         feature, bare = masters.feature(), masters.FEATURE_LOOPS * self._bare(master).seconds
         yield _row("Two hours", feature, bare, measure(*self._pick(feature)))
         bare_short, ours = side_by_side(bare_decode(SHORT), self._pick(SHORT), repeats=5)
         yield _row("Short film", SHORT, bare_short.seconds, ours)
+
+    def formats(self) -> Iterator[list[str]]:
+        yield _HEADER
+        for title, movie, repeats in (
+            ("4K HEVC", masters.hevc_4k(), 1),
+            ("ProRes", masters.prores(), 3),
+            ("10 s GOPs", masters.long_groups(), 3),
+            ("HLS", masters.hls(), 3),
+        ):
+            yield _row(title, movie, self._bare(movie).seconds, measure(*self._pick(movie), repeats=repeats))
 
     def peers(self) -> Iterator[list[str]]:
         master, scenes = masters.master(), _scenedetect()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.v1.stages_pb2 import Features, Tensor
 
 Array = NDArray[Any]
@@ -30,7 +30,7 @@ def to_array(tensor: Tensor) -> Array:
         return np.frombuffer(tensor.data, _TYPES[tensor.type]).reshape(tuple(tensor.shape))
     except (KeyError, ValueError) as error:
         message = f"a tensor's {len(tensor.data)} bytes do not match its type and shape {list(tensor.shape)}"
-        raise HeroframeError(Reason.INVALID_OPTION, message) from error
+        raise invalid(message) from error
 
 
 def pack(features: Mapping[str, Array]) -> Features:
@@ -52,3 +52,12 @@ def unit(vectors: Array) -> Array:
     """Scale the last axis to length one, so that a dot product is a cosine."""
     scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return scaled
+
+
+def sigmoid(x: Any) -> Any:
+    return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+def logit(chance: Any) -> Any:
+    held = np.clip(chance, 1e-6, 1 - 1e-6)
+    return np.log(held / (1 - held))

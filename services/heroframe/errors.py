@@ -1,5 +1,7 @@
 """The failures that a user can act on, each with a reason that programs can match."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum, auto
 
 
@@ -64,3 +66,12 @@ def invalid(message: str) -> HeroframeError:
 
 def source_changed() -> HeroframeError:
     return HeroframeError(Reason.SOURCE_CHANGED, "the movie has changed since it was first read; start again")
+
+
+@contextmanager
+def about(what: object) -> Iterator[None]:
+    """Name, in any error, the input that it is about."""
+    try:
+        yield
+    except HeroframeError as error:
+        raise HeroframeError(error.reason, f"{what}: {error}", error.retry_seconds) from error

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePath
 from typing import BinaryIO
+from urllib.parse import urlsplit
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.limits import MAX_DOWNLOAD_BYTES
 from heroframe.media.source import (
     MANIFEST_SUFFIXES,
@@ -16,6 +17,7 @@ from heroframe.media.source import (
     FileSource,
     Source,
     files_under,
+    is_manifest,
     is_web,
     path_named,
 )
@@ -37,12 +39,10 @@ def open_source(movie: AnyPath) -> Iterator[Source]:
             yield session.source(str(movie))
         return
     if "://" in str(movie):
-        raise HeroframeError(
-            Reason.INVALID_OPTION, "only http:// and https:// URLs can be read here; S3 needs --server"
-        )
+        raise invalid("only http:// and https:// URLs can be read here; S3 needs --server")
     found = movies_in(Path(movie))
     if len(found) > 1:
-        raise HeroframeError(Reason.INVALID_OPTION, f"the folder holds {len(found)} movies; name one")
+        raise invalid(f"the folder holds {len(found)} movies; name one")
     yield FileSource(found[0])
 
 
@@ -52,14 +52,15 @@ def movies_in(folder: Path) -> list[Path]:
         return [folder]
     found = (path for path in files_under(folder, SUFFIXES) if not _is_our_artwork(path))
     paths = {os.path.abspath(path): path for path in found}  # noqa: PTH100 - links are not followed.
-    if not paths:
+    movies = whole_movies(list(paths), lambda name: FileSource(Path(name)).open())
+    if not movies:
         raise HeroframeError(Reason.SOURCE_NOT_FOUND, "the folder holds no movies")
-    return [paths[name] for name in whole_movies(list(paths), lambda name: FileSource(Path(name)).open())]
+    return [paths[name] for name in movies]
 
 
 def whole_movies(files: Sequence[str], opener: Callable[[str], BinaryIO]) -> list[str]:
     """Of these paths, those that are movies, where a manifest with all that it names is one."""
-    manifests = [file for file in files if PurePath(file).suffix.lower() in MANIFEST_SUFFIXES]
+    manifests = [file for file in files if is_manifest(file)]
     named = dict(zip(manifests, in_parallel(partial(_named_by, opener), manifests, _READERS), strict=True))
     covered = set[str]().union(*named.values())
     # HLS and DASH often describe the same segments; then the DASH manifest stands for both.
@@ -80,10 +81,14 @@ def _named_by(opener: Callable[[str], BinaryIO], manifest: str) -> set[str]:
     from heroframe.media import dash, hls
     from heroframe.media.opening import manifest_errors, read_manifest
 
-    # A broken manifest counts as a movie, and gets its error when it is picked from.
-    with suppress(HeroframeError), manifest_errors(), opener(manifest) as file:
-        references = (dash if _is_dash(manifest) else hls).references(read_manifest(file))
-        # A file that is named by URL may lie here too.
-        names = (name.rpartition("/")[2] if "://" in name else name for name in references)
-        return {os.path.normpath(PurePath(manifest).parent / path_named(name)) for name in names} - {manifest}
-    return set()
+    try:
+        with manifest_errors(), opener(manifest) as file:
+            references = (dash if _is_dash(manifest) else hls).references(read_manifest(file))
+        # A segment that is named by URL may lie here too. A manifest that names one file may mean another of that name.
+        paths = [path_named(name) for name in references if "://" not in name]
+        paths += [PurePath(urlsplit(name).path).name for name in references if "://" in name and len(references) > 1]
+    except HeroframeError as error:
+        if error.reason is Reason.SOURCE_UNAVAILABLE:
+            raise
+        return set()  # It counts as a movie, and gets its error when it is picked from.
+    return {os.path.normpath(PurePath(manifest).parent / path) for path in paths} - {manifest}

@@ -7,7 +7,7 @@ import numpy as np
 
 from heroframe import features, systems
 from heroframe.arrays import Array, FeatureSet, Picture
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.features import shot as shot_features
 from heroframe.features.view import Networks, View
 from heroframe.media.clips import Clip
@@ -81,9 +81,7 @@ def score_features(bundle: Bundle, described: FeatureSet, look: Look) -> Opinion
     try:
         return {system.name: systems.opinion(system, bundle, described, look) for system in asked}
     except (ValueError, TypeError, IndexError) as error:
-        raise HeroframeError(
-            Reason.INVALID_OPTION, "the features do not have the shapes that this bundle reads"
-        ) from error
+        raise invalid("the features do not have the shapes that this bundle reads") from error
 
 
 def fuse_opinions(bundle: Bundle, opinions: Opinions) -> float:
@@ -98,4 +96,4 @@ def fuse_opinions(bundle: Bundle, opinions: Opinions) -> float:
 
 def _require(what: str, names: Sequence[str], given: Mapping[str, object]) -> None:
     if missing := [name for name in names if name not in given]:
-        raise HeroframeError(Reason.INVALID_OPTION, f"the {what} lack {', '.join(missing)}")
+        raise invalid(f"the {what} lack {', '.join(missing)}")

@@ -8,6 +8,7 @@ from typing import Literal, Unpack
 from heroframe.artwork.options import ArtworkChoices, artwork_of, check_artwork, words
 from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.limits import MAX_COUNT, MAX_PROMPT_CHARACTERS, MAX_SENTENCES, MAX_SKIPS
+from heroframe.media.source import printable
 from heroframe.results import SENSITIVE
 from heroframe.times import Time, parse_range, parse_time, time_text
 from heroframe.v1.result_pb2 import Effort, PickOptions, Task
@@ -48,8 +49,8 @@ def pick_options(count: int | None, **choices: Unpack[Choices]) -> PickOptions:
             part if isinstance(part, str) else "-".join(map(time_text, part))
             for part in ([skip] if isinstance(skip, str) else skip)
         ],
-        prompt=_valid(choices.get("prompt")),
-        avoid=_valid(choices.get("avoid")),
+        prompt=printable(choices.get("prompt") or ""),
+        avoid=printable(choices.get("avoid") or ""),
         allow=words(choices.get("allow")),
     )
     if (artwork := artwork_of(choices)).ByteSize():
@@ -65,7 +66,7 @@ def check_options(options: PickOptions) -> None:
     if options.effort not in Effort.values():
         raise _bad_effort(options.effort)
     if options.task not in Task.values():
-        raise HeroframeError(Reason.INVALID_OPTION, f"task is {options.task}; use frames, shots or pins")
+        raise invalid(f"task is {options.task}; use frames, shots or pins")
     check_artwork(options.artwork)
     if options.task == Task.TASK_PINS and not options.artwork.pins:
         raise invalid("no frame is named; pin at least one")
@@ -81,7 +82,7 @@ def check_options(options: PickOptions) -> None:
     ranges["the window"] = parse_time(options.start or "0", "start"), parse_time(options.end or "100%", "end")
     for name, (start, end) in ranges.items():
         if start.seconds >= end.seconds and start.share >= end.share:
-            raise HeroframeError(Reason.INVALID_OPTION, f"{name} must end after it starts")
+            raise invalid(f"{name} must end after it starts")
 
 
 def sentences_of(text: str) -> list[str]:
@@ -92,13 +93,9 @@ def sentences_of(text: str) -> list[str]:
     return parts if len(parts) <= most else textwrap.wrap(text, _SENTENCE_CHARACTERS + 30)[:most]
 
 
-def _valid(text: str | None) -> str:
-    return (text or "").encode(errors="replace").decode()
-
-
 def _bad_count(count: int) -> HeroframeError:
-    return HeroframeError(Reason.INVALID_OPTION, f"count is {count}; use 1 to {MAX_COUNT}")
+    return invalid(f"count is {count}; use 1 to {MAX_COUNT}")
 
 
 def _bad_effort(effort: object) -> HeroframeError:
-    return HeroframeError(Reason.INVALID_OPTION, f"effort is {effort!r}; use fast, balanced or thorough")
+    return invalid(f"effort is {effort!r}; use fast, balanced or thorough")

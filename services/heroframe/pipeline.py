@@ -8,12 +8,10 @@ from heroframe.media.source import Source
 from heroframe.models import Models
 from heroframe.parallel import cores, in_parallel
 from heroframe.progress import Progress, share_done
-from heroframe.stages.explain import explain
 from heroframe.stages.extract import extract
+from heroframe.stages.finish import finish
 from heroframe.stages.fuse import fuse
-from heroframe.stages.pins import with_pins
 from heroframe.stages.prime import prime
-from heroframe.stages.render import render
 from heroframe.stages.score import score
 from heroframe.stages.shortlist import shortlist
 from heroframe.stages.survey import survey
@@ -42,6 +40,4 @@ def run(source: Source, plan: Plan, models: Models, sink: Sink, progress: Progre
     scored = score(shots, groups, models)
     ranking = fuse(plan, shots, scored, models)
     progress("render", share_done("render", 0, 1))
-    ranking = with_pins(source, plan, shots.look, ranking, models)
-    result = render(source, plan, shots, ranking, sink, (tile for part in surveys for tile in part.tiles))
-    return explain(source, plan, shots, scored, result, models) if plan.explain else result
+    return finish(source, plan, surveys, shots, scored, ranking, models, sink)

@@ -6,7 +6,7 @@ import grpc
 from google.rpc import error_details_pb2, status_pb2
 from grpc_status import rpc_status
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 
 _DOMAIN = "heroframe"
 _Code = grpc.StatusCode
@@ -57,7 +57,7 @@ def from_rpc(error: grpc.RpcError, server: str) -> HeroframeError:
     if error.code() is _Code.RESOURCE_EXHAUSTED:
         return HeroframeError(Reason.LIMIT_EXCEEDED, error.details() or "")
     if error.code() is _Code.UNIMPLEMENTED:
-        return HeroframeError(Reason.INVALID_OPTION, f"{server} does not serve this part of heroframe's API")
+        return invalid(f"{server} does not serve this part of heroframe's API")
     return HeroframeError(
         Reason.SERVICE_UNAVAILABLE, f"cannot reach {server} ({error.code().name.lower().replace('_', ' ')})"
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.v1.result_pb2 import TimeRange
 
 # Seconds, or text as on the command line.
@@ -34,7 +34,7 @@ def parse_time(text: str, option: str) -> Moment:
     if match and float(match[1]) <= 100:
         return Moment(share=float(match[1]) / 100)
     message = f"{option} is {text[:40]!r}; use seconds, HH:MM:SS or a percentage up to 100%"
-    raise HeroframeError(Reason.INVALID_OPTION, message)
+    raise invalid(message)
 
 
 def time_text(time: Time | None) -> str:
@@ -44,7 +44,7 @@ def time_text(time: Time | None) -> str:
 def parse_range(text: str, option: str) -> tuple[Moment, Moment]:
     start, dash, end = text.partition("-")
     if not dash:
-        raise HeroframeError(Reason.INVALID_OPTION, f"{option} is {text[:40]!r}; use A-B, such as 0-1:30")
+        raise invalid(f"{option} is {text[:40]!r}; use A-B, such as 0-1:30")
     return parse_time(start, f"the start of {option}"), parse_time(end, f"the end of {option}")
 
 

@@ -14,8 +14,8 @@ import grpc
 from heroframe.artwork.folder import new_folder
 from heroframe.artwork.options import ArtworkChoices, artwork_of
 from heroframe.channels import CHANNEL_OPTIONS, CHUNK_BYTES, bearer
-from heroframe.errors import HeroframeError, Reason
-from heroframe.media.source import MANIFEST_SUFFIXES, AnyPath, FileSource, printable
+from heroframe.errors import HeroframeError, Reason, about, invalid
+from heroframe.media.source import AnyPath, FileSource, is_manifest, printable
 from heroframe.options import Choices, pick_options
 from heroframe.progress import Progress, unwatched
 from heroframe.results import files_of, has_ended
@@ -83,10 +83,8 @@ class Client:
     def upload(self, movie: AnyPath, progress: Progress = unwatched, **submission: Unpack[Submission]) -> api.Job:
         """Start a job on a file of this machine."""
         source, request = FileSource(Path(movie)), _request(submission)
-        if source.path.suffix.lower() in MANIFEST_SUFFIXES:
-            raise HeroframeError(
-                Reason.INVALID_OPTION, "HLS and DASH cannot be uploaded; submit a URL, or a path under a media root"
-            )
+        if is_manifest(source.name):
+            raise invalid("HLS and DASH cannot be uploaded; submit a URL, or a path under a media root")
         with source.open() as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             header = api.UploadHeader(job=request, name=source.name, size_bytes=file.tell(), sha256=checksum)
@@ -248,8 +246,5 @@ def _job_of(operation: Any) -> api.Job:
 
 
 def _read(path: AnyPath) -> bytes:
-    try:
-        with FileSource(Path(path)).open() as file:
-            return file.read()
-    except HeroframeError as error:
-        raise HeroframeError(error.reason, f"{path}: {error}") from error
+    with about(path), FileSource(Path(path)).open() as file:
+        return file.read()

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.jobs import steps
 from heroframe.jobs.bundles import Bundles
 from heroframe.jobs.grants import Grants, check_key, check_prefix, split_s3
@@ -47,9 +47,7 @@ class Intake:
         """The version that the stages can now load."""
         bundle = self._installed.get(name or "default")
         if bundle is None:
-            raise HeroframeError(
-                Reason.INVALID_OPTION, f"no bundle named {name[:64]!r} is installed; use {', '.join(self._installed)}"
-            )
+            raise invalid(f"no bundle named {name[:64]!r} is installed; use {', '.join(self._installed)}")
         self._bundles.publish(bundle)
         return bundle.version
 
@@ -59,7 +57,7 @@ class Intake:
         elif request.path:
             self.grants.media_path(tenant, source := request.path)
         else:
-            raise HeroframeError(Reason.INVALID_OPTION, "the request names no url and no path")
+            raise invalid("the request names no url and no path")
         return self._accept(self._draft(request, tenant, source, source))
 
     def render(self, request: RenderJobRequest, named: JobRecord) -> JobRecord:
@@ -96,7 +94,7 @@ class Intake:
     def fresh_source(self, record: JobRecord, url: str) -> str:
         """How a job shows its source once it is given this URL, which may be empty."""
         if url and not record.request.url:
-            raise HeroframeError(Reason.INVALID_OPTION, "only a job that was given a URL can be given a fresh one")
+            raise invalid("only a job that was given a URL can be given a fresh one")
         return self.check_url(url, record.tenant) if url else record.job.source
 
     def check_url(self, url: str, tenant: str) -> str:
@@ -138,9 +136,7 @@ class Intake:
             or header.job.WhichOneof("source")
             or len(header.name) > 1024
         ):
-            raise HeroframeError(
-                Reason.INVALID_OPTION, "an upload starts with a header that has a sha256 and no url or path"
-            )
+            raise invalid("an upload starts with a header that has a sha256 and no url or path")
         if header.size_bytes <= 0:
             raise HeroframeError(Reason.UNREADABLE_MEDIA, "the file is empty")
         if header.size_bytes > most:

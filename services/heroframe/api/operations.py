@@ -8,7 +8,7 @@ from google.longrunning import operations_pb2 as lro
 from google.protobuf.empty_pb2 import Empty
 
 from heroframe.api.thumbnail_service import ThumbnailService, to_operation
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.v1 import thumbnail_service_pb2 as api
 
 _USUAL_WAIT_SECONDS = 300
@@ -32,7 +32,7 @@ class Operations:
 
     async def ListOperations(self, request: lro.ListOperationsRequest, tenant: str) -> lro.ListOperationsResponse:
         if request.filter:
-            raise HeroframeError(Reason.INVALID_OPTION, "operations take no filter; ListJobs does")
+            raise invalid("operations take no filter; ListJobs does")
         page = await self.jobs.ListJobs(
             api.ListJobsRequest(page_size=request.page_size, page_token=request.page_token), tenant
         )

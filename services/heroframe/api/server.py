@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import logging
 import signal
+import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
@@ -38,6 +39,10 @@ def address(host: str, port: int) -> str:
 def own_address(host: str, port: int) -> str:
     """Where this machine reaches a server of its own that listens on `host`."""
     return address("localhost" if host in ("0.0.0.0", "::") else host, port)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
 
 
 def cannot_listen(host: str, port: int) -> HeroframeError:

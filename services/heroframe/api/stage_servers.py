@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from heroframe.arrays import Picture, pack, to_array, to_tensor, unpack
-from heroframe.errors import HeroframeError, Reason, invalid
+from heroframe.errors import HeroframeError, Reason, about, invalid
 from heroframe.jobs.bundles import Bundles
 from heroframe.limits import MAX_PROMPT_CHARACTERS, MAX_SENTENCES, MAX_STILLS
 from heroframe.media.stills import read_still
@@ -50,7 +50,7 @@ class FeatureService:
                 Reason.LIMIT_EXCEEDED, f"there are {len(request.images)} images; the limit is {MAX_STILLS}"
             )
         if request.precision not in ("", "int8", "fp16"):
-            raise HeroframeError(Reason.INVALID_OPTION, "precision must be int8 or fp16")
+            raise invalid("precision must be int8 or fp16")
         device = Device(self._device.name, request.precision or self._device.precision)  # type: ignore[arg-type]
         backbones = self._backbones(device)
 
@@ -72,14 +72,12 @@ class FeatureService:
 
 
 def _picture(image: messages.ImageInput, index: int) -> Picture:
-    try:
+    with about(f"image {index}"):
         if not image.HasField("pixels"):
             return read_still(io.BytesIO(image.file))
         pixels = to_array(image.pixels)
         if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
-            raise HeroframeError(Reason.INVALID_OPTION, "pixels must be 8-bit, height by width by 3")
-    except HeroframeError as error:
-        raise HeroframeError(error.reason, f"image {index}: {error}") from error
+            raise invalid("pixels must be 8-bit, height by width by 3")
     return pixels
 
 

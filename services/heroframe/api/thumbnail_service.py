@@ -19,7 +19,7 @@ from heroframe.api.intake import Intake
 from heroframe.api.links import Links, read_file
 from heroframe.api.lookups import Lookups
 from heroframe.channels import CHUNK_BYTES
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.finding import SUFFIXES, whole_movies
 from heroframe.jobs import indexes, steps
 from heroframe.jobs.grants import check_prefix, split_s3
@@ -82,7 +82,7 @@ class ThumbnailService:
 
     async def ListJobs(self, request: api.ListJobsRequest, tenant: str) -> api.ListJobsResponse:
         if request.page_size < 0:
-            raise HeroframeError(Reason.INVALID_OPTION, "page_size must not be negative")
+            raise invalid("page_size must not be negative")
         size = min(request.page_size or _USUAL_PAGE, _LARGEST_PAGE)
         keys = indexes.list_keys(tenant, request.state, request.external_id, request.labels)
         mark = zlib.crc32(repr(sorted(keys)).encode())
@@ -185,4 +185,4 @@ def _read_token(token: str, mark: int) -> float:
         sequence, given = map(int, base64.urlsafe_b64decode(token).split(b":"))
         if given == mark:
             return sequence
-    raise HeroframeError(Reason.INVALID_OPTION, "page_token is not from a list with these filters")
+    raise invalid("page_token is not from a list with these filters")

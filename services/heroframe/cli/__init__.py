@@ -29,7 +29,7 @@ from heroframe.errors import HeroframeError
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
         except HeroframeError as error:
             terminal.complain(error)
             ctx.exit(1)
@@ -38,6 +38,7 @@ class _Commands(click.Group):
                 raise
             terminal.complain(f"this needs {error.name}: install heroframe[train]")
             ctx.exit(1)
+        ctx.exit(int(terminal.FAILED in ctx.meta))
 
 
 @click.group(

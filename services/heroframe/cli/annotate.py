@@ -83,11 +83,11 @@ def _serve(study: "Study", host: str, port: int) -> None:
 
     from aiohttp import web
 
-    from heroframe.api.server import address, cannot_listen
+    from heroframe.api.server import address, cannot_listen, listen
     from heroframe.learning.annotation.server import application
 
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = listen(host, port)
     except OSError as error:
         raise cannot_listen(host, port) from error
     where = address(socket.gethostname() if host in ("0.0.0.0", "::") else host, listener.getsockname()[1])

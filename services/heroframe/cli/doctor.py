@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from heroframe.cli import flags, terminal
-from heroframe.errors import HeroframeError
+from heroframe.errors import HeroframeError, about
 
 if TYPE_CHECKING:
     from heroframe.runtime.device import Device, DeviceChoice
@@ -82,12 +82,9 @@ def _about(movie: str, device: "Device") -> str:
     from heroframe.stages.plan import plan
     from heroframe.stages.prime import nvdec_agrees
 
-    try:
-        with open_source(movie) as source:
-            planned = plan(source, pick_options(None))
-            decoder = "NVDEC" if device.name == "cuda" and nvdec_agrees(source, planned.track) else "the CPU"
-    except HeroframeError as error:
-        raise HeroframeError(error.reason, f"{shown(movie)}: {error}") from error
+    with about(shown(movie)), open_source(movie) as source:
+        planned = plan(source, pick_options(None))
+        decoder = "NVDEC" if device.name == "cuda" and nvdec_agrees(source, planned.track) else "the CPU"
     facts = planned.track.movie
     gap = facts.duration_seconds / len(planned.track.keyframes)
     pace = (

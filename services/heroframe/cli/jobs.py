@@ -1,7 +1,7 @@
 """`heroframe jobs`."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -9,7 +9,7 @@ import click
 
 from heroframe.cli import flags, terminal
 from heroframe.cli.pick import show
-from heroframe.errors import HeroframeError, Reason
+from heroframe.cli.submitting import submit_all
 
 if TYPE_CHECKING:
     from heroframe.api.client import Client
@@ -110,80 +110,7 @@ def submit(
     if not sources and not listing:
         raise click.UsageError("give a SOURCE or --list")
 
-    def start(source: str, version: str | None) -> None:
-        """A source with a version is from a list or a prefix, and must not be submitted twice."""
-        upload = "://" not in source and os.path.isfile(source)  # noqa: PTH113 - a list's line may be no valid path.
-        named = submission["request_id"] or (
-            "" if version is None else _request_id(source, version, upload, submission)
-        )
-        try:
-            job = (client.upload if upload else client.submit)(source, **{**submission, "request_id": named})
-        except HeroframeError as error:
-            if error.reason is Reason.NOT_GRANTED and "://" not in source:
-                raise HeroframeError(error.reason, f"no such file here, and {error}") from error
-            raise
-        if job.HasField("error") and not submission["request_id"]:
-            client.retry(job.id, source if "://" in source else "")
-        click.echo(job.id)
-
-    def start_all(source: str) -> None:
-        if not (source.startswith("s3://") and (source.endswith("/") or source.count("/") == 2)):
-            return start(source, None if source in sources else "")
-        versions = {movie.url: movie.version for movie in client.movies(source)}
-        if not versions:
-            raise HeroframeError(Reason.SOURCE_NOT_FOUND, "the prefix holds no movies")
-        return _for_each(versions, lambda url: start(url, versions[url]))
-
-    _for_each([*sources, *_lines(listing)], start_all)
-
-
-def _for_each(items: Iterable[str], act: Callable[[str], None]) -> None:
-    from heroframe.media.source import shown
-
-    for item in items:
-        with terminal.complaining(shown(item)):
-            act(item)
-
-
-def _lines(listing: TextIO | None) -> list[str]:
-    try:
-        lines = [line.strip().strip('"') for line in listing or ()]
-    except UnicodeDecodeError:
-        raise HeroframeError(Reason.INVALID_OPTION, "the list is not UTF-8 text; save it as UTF-8") from None
-    return [line for line in lines if line and not line.startswith("#")]
-
-
-def _request_id(source: str, version: str, upload: bool, submission: dict[str, Any]) -> str:
-    import hashlib
-    import json
-
-    if upload:
-        facts = Path(source).stat()
-        source, version = str(Path(source).resolve()), f"{facts.st_size}-{facts.st_mtime_ns}"
-    # Options that are not set are left out, so that a release that adds one gives the same id.
-    given = {name: value for name, value in submission.items() if value}
-    return hashlib.sha256(
-        json.dumps([_unsigned(source), version, given], sort_keys=True, default=str).encode()
-    ).hexdigest()
-
-
-def _unsigned(source: str) -> str:
-    """A URL without the parameters that S3, Google, Azure and CloudFront change at each signing."""
-    start, _, query = source.partition("?")
-    signing = (
-        "x-amz-",
-        "x-goog-",
-        "awsaccesskeyid=",
-        "googleaccessid=",
-        "expires=",
-        "signature=",
-        "policy=",
-        "key-pair-id=",
-        "sig=",
-        "se=",
-        "st=",
-    )
-    return "?".join([start, *(part for part in query.split("&") if not part.lower().startswith(signing))])
+    submit_all(client, sources, listing, submission)
 
 
 @_subcommand("list")
@@ -239,14 +166,14 @@ def render(client: "Client", job_id: str, **given: Any) -> None:
 @click.argument("job_ids", metavar="ID...", nargs=-1, required=True)
 def cancel(client: "Client", job_ids: tuple[str, ...]) -> None:
     """Stop jobs."""
-    _for_each(job_ids, lambda job_id: _print(client.cancel(job_id), as_json=False))
+    terminal.for_each(job_ids, lambda job_id: _print(client.cancel(job_id), as_json=False))
 
 
 @_subcommand("delete")
 @click.argument("job_ids", metavar="ID...", nargs=-1, required=True)
 def delete(client: "Client", job_ids: tuple[str, ...]) -> None:
     """Remove jobs and their files."""
-    _for_each(job_ids, client.delete)
+    terminal.for_each(job_ids, client.delete)
 
 
 def _print(job: "Job", as_json: bool) -> None:

@@ -53,13 +53,16 @@ def command(
         raise click.UsageError("with --server, the platform's operator chooses the device")
     pick = _remote(server, model or "", output, choices) if server else _local(device, model, output, choices)
     taken: list[str] = []
-    for given in movies:
-        with terminal.complaining(shown(given)):
-            for movie in [given] if "://" in given else map(str, movies_in(Path(given))):
-                with terminal.complaining(shown(movie)):
-                    result = _guarded(pick, movie, Path(shown(movie)).name, taken)
-                    taken.append(result.folder)
-                    show(result, output, as_json)
+
+    def pick_one(movie: str) -> None:
+        result = _guarded(pick, movie, Path(shown(movie)).name, taken)
+        taken.append(result.folder)
+        show(result, output, as_json)
+
+    terminal.for_each(
+        movies,
+        lambda given: terminal.for_each([given] if "://" in given else map(str, movies_in(Path(given))), pick_one),
+    )
 
 
 def _guarded(pick: Picker, movie: str, title: str, taken: list[str]) -> "Result":

@@ -1,13 +1,13 @@
 """What a person reads while a command runs. All of it goes to stderr."""
 
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import click
 
 from heroframe.errors import HeroframeError, Reason
 
+FAILED = "heroframe.failed"
 # The next input would fail in the same way.
 _FATAL = (
     Reason.DEVICE_UNAVAILABLE,
@@ -40,7 +40,7 @@ def complaining(about: object) -> Iterator[None]:
         if error.reason in _FATAL:
             raise
         complain(error, about)
-        click.get_current_context().call_on_close(lambda: sys.exit(1))
+        click.get_current_context().meta[FAILED] = True
 
 
 @contextmanager
@@ -61,3 +61,11 @@ def progress_bar(title: str) -> Iterator[Callable[[str, float], None]]:
 def as_cell(text: str) -> str:
     """A spreadsheet would run a name such as `=1+1.jpg`. As a path, `./` changes nothing."""
     return f"./{text}" if text.startswith(tuple("=+-@\t\r")) else text
+
+
+def for_each(items: Iterable[str], act: Callable[[str], None]) -> None:
+    from heroframe.media.source import shown
+
+    for item in items:
+        with complaining(shown(item)):
+            act(item)

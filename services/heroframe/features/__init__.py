@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from heroframe.arrays import Array, FeatureSet
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.features import (
     aesthetics,
     character,
@@ -72,11 +72,9 @@ def describe(view: View, names: Iterable[str]) -> FeatureSet:
     features = {}
     for name in names:
         if shot.is_of_shot(name):
-            raise HeroframeError(Reason.INVALID_OPTION, f"the bundle uses {name}, which needs a movie and not a still")
+            raise invalid(f"the bundle uses {name}, which needs a movie and not a still")
         if name not in DESCRIPTORS:
-            raise HeroframeError(
-                Reason.INVALID_OPTION, f"no descriptor is named {name!r}; use {', '.join(DESCRIPTORS)}"
-            )
+            raise invalid(f"no descriptor is named {name!r}; use {', '.join(DESCRIPTORS)}")
         values = DESCRIPTORS[name](view)
         features[name] = values if values.dtype == np.uint8 else values.astype(np.float32)
     return features

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from heroframe.arrays import Array, FeatureSet, to_array
-from heroframe.runtime.bundle import logit, sigmoid
+from heroframe.arrays import Array, FeatureSet, logit, sigmoid, to_array
 from heroframe.v1.stages_pb2 import Look, Plan
 
 # Log-odds for each unit of SigLIP's cosine. A true match lies about 0.05 above a movie's usual frame.

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from obstore.store import S3Store
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.jobs.settings import Settings, Tenant
 from heroframe.jobs.store import open_bucket
 from heroframe.media.source import FileSource
@@ -20,9 +20,7 @@ def split_s3(url: str) -> tuple[str, str]:
 
 def check_key(key: str) -> None:
     if any(part in ("", ".", "..") for part in key.split("/")) or not key.isprintable():
-        raise HeroframeError(
-            Reason.INVALID_OPTION, f"{key[:200]!r} is not a valid key: it has an empty, '.' or '..' part"
-        )
+        raise invalid(f"{key[:200]!r} is not a valid key: it has an empty, '.' or '..' part")
 
 
 def check_prefix(prefix: str) -> None:

@@ -123,18 +123,16 @@ class Records:
             )
         return after, answer
 
-    def remove(self, job_id: str, when: Change[bool] = lambda record, now: True) -> JobRecord | None:
+    def remove(self, job_id: str, when: Change[bool] = lambda record, now: True) -> None:
         """Forget a job. Its folder becomes litter, to be swept once any worker on it has noticed."""
 
-        def attempt(pipe: Any) -> JobRecord | None:
+        def attempt(pipe: Any) -> None:
             record, now = parse(pipe.get(indexes.job_key(job_id))), _seconds(pipe.time())
-            if record is None or not when(record, now):
-                return None
-            _write(pipe, record, None)
-            pipe.zadd(indexes.LITTER, {record.folder: now + self.rules.lease_seconds})
-            return record
+            if record and when(record, now):
+                _write(pipe, record, None)
+                pipe.zadd(indexes.LITTER, {record.folder: now + self.rules.lease_seconds})
 
-        return self._transact(job_id, attempt)
+        self._transact(job_id, attempt)
 
     def mark_litter(self, folder: str, after_seconds: float, *, renew: bool = False) -> None:
         with redis_errors():

@@ -17,7 +17,7 @@ from heroframe.jobs.grants import Grants, check_key, split_s3
 from heroframe.jobs.settings import Settings
 from heroframe.jobs.store import Store, source_errors
 from heroframe.media.ranged import RangedFile
-from heroframe.media.source import MANIFEST_SUFFIXES, Source, is_web, name_of, path_named
+from heroframe.media.source import Source, is_manifest, is_web, name_of, path_named
 from heroframe.v1.records_pb2 import JobRecord, Pins
 from heroframe.web.http_file import HttpFile, Version
 from heroframe.web.session import Session, WebSource
@@ -102,7 +102,7 @@ class Sources:
             elif request.url:
                 found = web().source(request.url)
                 # A server may make a manifest afresh for each request.
-                pinned = PurePosixPath(found.name).suffix.lower() not in MANIFEST_SUFFIXES
+                pinned = not is_manifest(found.name)
                 yield on_web(found, self._behind_url(web().file(found.url), pins, folder) if pinned else None)
             elif request.path:
                 yield under_root(request.path, pins)

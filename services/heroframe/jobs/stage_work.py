@@ -19,13 +19,11 @@ from heroframe.jobs.store import attempt_folder
 from heroframe.media.opening import open_container
 from heroframe.media.source import Source
 from heroframe.runtime.device import Device
-from heroframe.stages.explain import explain
 from heroframe.stages.extract import extract
+from heroframe.stages.finish import finish
 from heroframe.stages.fuse import fuse
-from heroframe.stages.pins import with_pins
 from heroframe.stages.plan import check_against, plan
 from heroframe.stages.prime import prime
-from heroframe.stages.render import render
 from heroframe.stages.score import score
 from heroframe.stages.shortlist import shortlist
 from heroframe.stages.survey import survey
@@ -96,10 +94,8 @@ class StepRun:
                 with open_container(source) as container:
                     if container.size != planned.track.movie.size_bytes:
                         raise source_changed()
-            ranking = with_pins(source, planned, shots.look, self._load("fuse", Ranking), models)
-            result = render(source, planned, shots, ranking, delivery.write, (t for s in surveys for t in s.tiles))
-            if planned.explain:
-                result = explain(source, planned, shots, self._load("score", Candidates), result, models)
+            judged = self._load("score", Candidates), self._load("fuse", Ranking)
+            result = finish(source, planned, surveys, shots, *judged, models, delivery.write)
         return Outcome(result=result, result_url=delivery.finish(result))
 
     @cached_property

@@ -101,9 +101,9 @@ class Store:
         with self.errors():
             return self.objects.get(key).bytes().to_bytes()
 
-    def put(self, key: str, data: bytes | Iterable[bytes], size: int = 0) -> None:
+    def put(self, key: str, data: bytes | Iterable[bytes]) -> None:
         with self.errors():
-            self.objects.put(key, data, chunk_size=_part_bytes(size), max_concurrency=2)
+            self.objects.put(key, data, chunk_size=_PART_BYTES, max_concurrency=2)
         self.flush(key)
 
     async def put_stream(self, key: str, chunks: AsyncIterator[bytes], size: int) -> None:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import httpx
 from standardwebhooks import Webhook as Signer
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.jobs.steps import Outcome
 from heroframe.results import state_name, to_json
 from heroframe.v1.records_pb2 import JobRecord
@@ -24,9 +24,7 @@ def check_webhook(webhook: Webhook, allowed: Networks) -> None:
     except ValueError:
         key = b""
     if len(key) < 16:
-        raise HeroframeError(
-            Reason.INVALID_OPTION, 'a webhook needs a secret: "whsec_" and at least 16 bytes in base64'
-        )
+        raise invalid('a webhook needs a secret: "whsec_" and at least 16 bytes in base64')
 
 
 def notify(record: JobRecord, allowed: Networks) -> Outcome:

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
-from heroframe.arrays import Array
+from heroframe.arrays import Array, logit
 from heroframe.errors import invalid
 from heroframe.learning.export import export
 from heroframe.learning.learners.linear import Linear
@@ -14,7 +14,7 @@ from heroframe.learning.metrics import by_query, centred, queries_of, spearman
 from heroframe.learning.splits import group_folds
 from heroframe.learning.table import Table
 from heroframe.models import features_used
-from heroframe.runtime.bundle import Bundle, Head, System, logit
+from heroframe.runtime.bundle import Bundle, Head, System
 from heroframe.runtime.graph import Graph
 
 _TASTE_FEATURES = ["siglip", "dino", "tone", "colour"]

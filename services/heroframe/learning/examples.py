@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from heroframe.arrays import Array, Picture
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.learning.degradations import caption, degrade
 from heroframe.learning.labels import Label
 from heroframe.learning.metrics import as_targets
@@ -70,7 +70,7 @@ def clip_of(label: Label) -> Clip:
     """The labelled shot; for one moment, the second on each side of it."""
     with label.blamed():
         if is_still(label):
-            raise HeroframeError(Reason.INVALID_OPTION, "this is a still, and the recipe's descriptors need a movie")
+            raise invalid("this is a still, and the recipe's descriptors need a movie")
         source = FileSource(label.path)
         track = probe(source)
         times = label.times or (0, track.movie.duration_seconds)

@@ -10,9 +10,8 @@ from sklearn.base import is_classifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import has_fit_parameter
 
-from heroframe.arrays import Array
+from heroframe.arrays import Array, sigmoid
 from heroframe.errors import HeroframeError, Reason
-from heroframe.runtime.bundle import sigmoid
 from heroframe.runtime.device import CPU
 from heroframe.runtime.graph import OPSET, Graph
 

@@ -1,14 +1,14 @@
 """Labelled data: a `labels.csv` of images or movie times, or a folder laid out as Interestingness10k is."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, about, invalid
 from heroframe.learning.metrics import Truth, positives, queries_of
 from heroframe.learning.runs import read_truth
 from heroframe.learning.textfiles import Problems, Row, read_rows
@@ -40,13 +40,8 @@ class Label:
     # The label as written, where it names a concept.
     concept: str = ""
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Name this row in any error."""
-        try:
-            yield
-        except HeroframeError as error:
-            raise HeroframeError(error.reason, f"{self.place}: {self.item}: {error}") from error
+    def blamed(self) -> AbstractContextManager[None]:
+        return about(f"{self.place}: {self.item}")
 
 
 def read_data(
@@ -76,9 +71,7 @@ def read_labels(table: Path, root: Path, column: str = "", *, concepts: bool = F
     rows, problems, labels = read_rows(table), Problems(), []
     top = next((index for index, row in enumerate(rows) if set(_names(row)) & set(_ROLES["file"])), None)
     if top is None:
-        raise HeroframeError(
-            Reason.INVALID_OPTION, f"{rows[0].place}: a header with the columns file and grade is missing"
-        )
+        raise invalid(f"{rows[0].place}: a header with the columns file and grade is missing")
     columns = _columns(rows[top], column)
     for row in rows[top + 1 :]:
         if any(row.cells[len(rows[top].cells) :]):
@@ -118,8 +111,7 @@ def _columns(header: Row, wanted: str) -> dict[str, int]:
     if "value" not in columns:
         if wanted or len(others) != 1:
             choices = ", ".join(header.cells[index] for index in others) or "none"
-            raise HeroframeError(
-                Reason.INVALID_OPTION,
+            raise invalid(
                 f"{header.place}: name the labels' column with --column; the choices are: {choices}",
             )
         columns["value"] = others[0]

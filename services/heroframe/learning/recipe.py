@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.features import DESCRIPTORS
 from heroframe.features.shot import POOLED, SHOT_DESCRIPTORS
 from heroframe.learning.fusers import FUSERS
@@ -105,8 +105,8 @@ def read_recipe(name: str | Path) -> Recipe:
     try:
         return Recipe.model_validate(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
-        raise HeroframeError(Reason.INVALID_OPTION, f"{path}: {error}") from error
+        raise invalid(f"{path}: {error}") from error
     except ValidationError as error:
         first = error.errors()[0]
         message = f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
-        raise HeroframeError(Reason.INVALID_OPTION, message) from error
+        raise invalid(message) from error

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.learning.comparison import Comparison, compare
 from heroframe.learning.runs import Entry, Key, as_truth, read_run, read_truth
 from heroframe.learning.textfiles import Problems
@@ -16,7 +16,7 @@ def evaluate_run(run_file: Path, truth_file: Path) -> Comparison:
     run, labels, notes = read_run(run_file), read_truth(truth_file), (Problems(), Problems())
     movies = {movie for movie, _ in run} & {movie for movie, _ in labels}
     if not movies:
-        raise HeroframeError(Reason.INVALID_OPTION, f"{run_file} and {truth_file} have no movie in common")
+        raise invalid(f"{run_file} and {truth_file} have no movie in common")
     note_missing(labels, run, notes[0], f"is not in {run_file}")
     note_missing(run, labels, notes[1], f"is not in {truth_file}")
     unlabelled = {key: replace(entry, value=0) for key, entry in run.items()}

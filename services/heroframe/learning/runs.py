@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 
 from heroframe.arrays import Array
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.learning.metrics import Truth
 from heroframe.learning.textfiles import Problems, as_number, read_rows
 
@@ -40,7 +40,7 @@ def _read(path: Path, forms: dict[int, tuple[int, int]], expected: str) -> dict[
     rows, problems = read_rows(path), Problems()
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
     if width not in forms:
-        raise HeroframeError(Reason.INVALID_OPTION, f"{rows[-1].place}: there are {width} columns; expected {expected}")
+        raise invalid(f"{rows[-1].place}: there are {width} columns; expected {expected}")
     item, value = forms[width]
     entries: dict[Key, Entry] = {}
     for row in rows:

@@ -4,19 +4,18 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, RepeatedStratifiedKFold
 
 from heroframe.arrays import Array
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 
+_FOLDS = 5
 Split = tuple[Array, Array]
 
 
-def group_folds(groups: Array, folds: int = 5) -> list[Split]:
+def group_folds(groups: Array) -> list[Split]:
     """Every row is held out once, and always with its whole group."""
     count = len(np.unique(groups))
     if count < 2:
-        raise HeroframeError(
-            Reason.INVALID_OPTION, "there are too few groups to hold one out; give labels from more movies"
-        )
-    return list(GroupKFold(min(folds, count)).split(groups, groups=groups))
+        raise invalid("there are too few groups to hold one out; give labels from more movies")
+    return list(GroupKFold(min(_FOLDS, count)).split(groups, groups=groups))
 
 
 def splits_for(protocol: str, groups: Array, relevant: Array) -> list[Split]:
@@ -25,9 +24,7 @@ def splits_for(protocol: str, groups: Array, relevant: Array) -> list[Split]:
         return group_folds(groups)
     folds = {"rskf50": 2, "rskf75": 4}[protocol]
     if min(relevant.sum(), (~relevant).sum()) < folds:
-        raise HeroframeError(
-            Reason.INVALID_OPTION, f"{protocol} needs at least {folds} positives and {folds} negatives"
-        )
+        raise invalid(f"{protocol} needs at least {folds} positives and {folds} negatives")
     return list(RepeatedStratifiedKFold(n_splits=folds, n_repeats=100 // folds, random_state=0).split(groups, relevant))
 
 

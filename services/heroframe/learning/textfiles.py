@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import about, invalid
 from heroframe.media.source import FileSource
 
 _SHOWN_PROBLEMS = 5
@@ -40,7 +40,7 @@ class Problems:
 
     def stop_if_any(self) -> None:
         if self.found:
-            raise HeroframeError(Reason.INVALID_OPTION, "; ".join(self.summary()))
+            raise invalid("; ".join(self.summary()))
 
 
 def as_number(text: str) -> float | None:
@@ -53,12 +53,10 @@ def as_number(text: str) -> float | None:
 
 def read_text(path: Path) -> str:
     try:
-        with FileSource(path).open() as file:
+        with about(path), FileSource(path).open() as file:
             return file.read().decode("utf-8-sig")
-    except HeroframeError as error:
-        raise HeroframeError(error.reason, f"{path}: {error}") from error
     except UnicodeDecodeError:
-        raise HeroframeError(Reason.INVALID_OPTION, f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+        raise invalid(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -73,10 +71,10 @@ def read_rows(path: Path) -> list[Row]:
     try:
         rows = [Row(f"{path}:{reader.line_num}", [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
-        raise HeroframeError(Reason.INVALID_OPTION, f"{path}:{reader.line_num}: {error}") from error
+        raise invalid(f"{path}:{reader.line_num}: {error}") from error
     rows = [row for row in rows if any(row.cells) and not row.cells[0].startswith("# ")]
     if not rows:
-        raise HeroframeError(Reason.INVALID_OPTION, f"{path}: the file is empty")
+        raise invalid(f"{path}: the file is empty")
     # A spreadsheet may keep empty columns on either side.
     used = [index for row in rows for index, cell in enumerate(row.cells) if cell]
     first, last = min(used), max(used)

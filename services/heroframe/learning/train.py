@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from tqdm import tqdm
 
-from heroframe.arrays import Array
-from heroframe.errors import HeroframeError, Reason
+from heroframe.arrays import Array, sigmoid
+from heroframe.errors import invalid
 from heroframe.learning.cache import CachedModels, CachedNetworks
 from heroframe.learning.examples import Example, degraded_copies
 from heroframe.learning.export import Estimator, calibrate, export, fitted, raw_scores
@@ -21,7 +21,7 @@ from heroframe.learning.table import Table
 from heroframe.learning.vocabularies import with_vocabularies
 from heroframe.parallel import in_parallel
 from heroframe.runtime.backbones import Backbones
-from heroframe.runtime.bundle import Bundle, Head, System, sigmoid
+from heroframe.runtime.bundle import Bundle, Head, System
 from heroframe.runtime.device import Device
 from heroframe.systems import features_for, needs_movie, opinion
 from heroframe.systems.representative import WITHOUT_MOVIE
@@ -52,11 +52,9 @@ def check_lesson(examples: Sequence[Example], recipe: Recipe, base: Bundle) -> l
     """Refuses what cannot be learnt before any feature is computed, and adds the recipe's degraded copies."""
     known = [system.name for system in base.manifest.systems]
     if unknown := [name for name, spec in recipe.systems.items() if not spec.learner and name not in known]:
-        raise HeroframeError(
-            Reason.INVALID_OPTION, f"{unknown[0]} has no learner, and is not one of {', '.join(known)}"
-        )
+        raise invalid(f"{unknown[0]} has no learner, and is not one of {', '.join(known)}")
     if len({example.target for example in examples}) < 2:
-        raise HeroframeError(Reason.INVALID_OPTION, "every label is the same, so there is nothing to learn")
+        raise invalid("every label is the same, so there is nothing to learn")
     group_folds(np.array([example.label.group for example in examples]))
     return [*examples, *(degraded_copies(examples) if recipe.degradations else ())]
 
@@ -113,9 +111,7 @@ def train_head(file: str, spec: SystemRecipe, table: Table) -> Trained:
     def fit(chosen: Array) -> Estimator:
         chosen = chosen[counts[chosen]]
         if len(np.unique(targets[chosen])) < 2:
-            raise HeroframeError(
-                Reason.INVALID_OPTION, "with one group held out, the others' labels are all the same; label more groups"
-            )
+            raise invalid("with one group held out, the others' labels are all the same; label more groups")
         try:
             return fitted(
                 make_learner(spec, table.widths(spec.features), len(chosen)),
@@ -124,9 +120,7 @@ def train_head(file: str, spec: SystemRecipe, table: Table) -> Trained:
                 groups[chosen],
             )
         except ValueError as error:
-            raise HeroframeError(
-                Reason.INVALID_OPTION, f"cannot train {file.removesuffix('.onnx')}: {error}"
-            ) from error
+            raise invalid(f"cannot train {file.removesuffix('.onnx')}: {error}") from error
 
     held_out = np.zeros(len(rows))
     for seen, unseen in group_folds(groups):
@@ -144,4 +138,4 @@ def make_learner(spec: SystemRecipe, blocks: list[int], rows: int) -> Estimator:
     if "n_neighbors" in settings:
         learner.set_params(n_neighbors=min(settings["n_neighbors"], max(rows // 3, 1)))
     plain = getattr(learner, "takes_raw_rows", False) or not (spec.standardise or spec.pca or spec.upsample)
-    return learner if plain else Prepared(learner, blocks, spec.pca, spec.upsample)
+    return learner if plain else Prepared(learner, blocks, spec.pca, spec.upsample, spec.standardise)

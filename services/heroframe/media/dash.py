@@ -106,8 +106,10 @@ def _segments(lineage: Lineage, seconds: float, run: int) -> Iterator[Segment]:
     values: dict[str, object] = {"RepresentationID": facts.get("id"), "Bandwidth": int(facts.get("bandwidth", 0))}
 
     def part(reference: str, span: str | None = None) -> Part:
-        first, last = map(int, span.split("-")) if span else (0, None)
-        return Part(_join(base, reference), first or 0, None if last is None else last - (first or 0) + 1)
+        if not span:
+            return Part(_join(base, reference))
+        first, last = map(int, span.split("-"))
+        return Part(_join(base, reference), first, last - first + 1)
 
     def filled(template: str) -> Part:
         return part(

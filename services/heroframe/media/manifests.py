@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_SEGMENTS
@@ -50,7 +51,7 @@ def has_plain_colours(codecs: str) -> bool:
 
 
 def at_most(segments: Iterator[Segment]) -> list[Segment]:
-    found = [segment for segment, _ in zip(segments, range(MAX_SEGMENTS + 1), strict=False)]
+    found = list(islice(segments, MAX_SEGMENTS + 1))
     if len(found) > MAX_SEGMENTS:
         raise HeroframeError(Reason.LIMIT_EXCEEDED, f"the manifest names over {MAX_SEGMENTS:,} segments")
     if not found:

@@ -37,6 +37,8 @@ _CLOSEST_KEYFRAMES_SECONDS = 0.2
 
 def probe(source: Source) -> Track:
     with open_container(source) as container:
+        if isinstance(container, Segments):
+            container.check_names()
         track = Track(stream_index=_main_stream(container).index)
         _read_first_frames(container, track)
         track.movie.name, track.movie.size_bytes, track.movie.digest = source.name, container.size, container.digest
@@ -181,7 +183,6 @@ def _scan(container: Container, track: Track, until: float = np.inf) -> _Scan:
 
 def _from_manifest(container: Segments, track: Track) -> _Scan:
     """Reads the first segment for the pace of keyframes, and the last for the end."""
-    container.check_names()
     starts, stream, frame = container.starts, _stream(container, track), 1 / track.movie.frame_rate
     _check_duration(starts[-1])
 

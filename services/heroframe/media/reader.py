@@ -11,7 +11,7 @@ from itertools import chain
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from heroframe.errors import HeroframeError, Reason, source_changed
+from heroframe.errors import HeroframeError, Reason, invalid, source_changed
 from heroframe.media.container import Container
 from heroframe.media.decoder import Decoder, Lost, VideoPacket
 from heroframe.media.frame import Converter, Frame
@@ -73,7 +73,7 @@ class Reader:
         """The frame on screen at `time`. A time rounded to the millisecond still finds its own frame."""
         duration = self.track.movie.duration_seconds
         if not 0 <= time < duration:
-            raise HeroframeError(Reason.INVALID_OPTION, f"{time:g} s is outside the movie, which lasts {duration:g} s")
+            raise invalid(f"{time:g} s is outside the movie, which lasts {duration:g} s")
         end = time + min(ROUNDING_SECONDS, self.frame_seconds / 4)
         # With a variable rate the frame may have been on screen for long.
         for start in (end - 1.01 * self.frame_seconds, self.keyframe_before(time), self.keyframe_before(time) - 30):

@@ -4,7 +4,7 @@ import hashlib
 import io
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import cache
 from itertools import accumulate, dropwhile
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import av
 from av.stream import Stream
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, about
 from heroframe.limits import MAX_MANIFEST_BYTES
 from heroframe.media.container import Container
 from heroframe.media.decoder import VideoPacket
@@ -30,15 +30,8 @@ _DAMAGE = (Reason.SOURCE_NOT_FOUND, Reason.UNREADABLE_MEDIA, Reason.NO_VIDEO)
 _ANCHOR_TRIES = 8
 
 
-@contextmanager
-def named(reference: str) -> Iterator[None]:
-    """Name, in any error, the file that the manifest asked for."""
-    try:
-        yield
-    except HeroframeError as error:
-        raise HeroframeError(
-            error.reason, f"the manifest names {shown(reference).partition('?')[0][:200]}: {error}"
-        ) from error
+def named(reference: str) -> AbstractContextManager[None]:
+    return about(f"the manifest names {shown(reference).partition('?')[0][:200]}")
 
 
 class Segments(Container):
@@ -108,9 +101,9 @@ class Segments(Container):
             if lead:
                 enters = (expected - shift - 1e-3) / base
                 packets = dropwhile(lambda packet: not packet.is_keyframe or (packet.pts or 0) < enters, packets)
-            if lead + depth > _DEEP_SECONDS and segment.av.format.name != "mpegts":
+            deep = lead + depth > _DEEP_SECONDS and segment.kind != "mpegts"
+            if deep and segment.seek(stream, int((expected + depth - shift) / base)):
                 expected += depth
-                segment.seek(stream, int((expected - shift) / base))
             for number, packet in enumerate(packets):
                 time = (packet.pts or 0) * base
                 if number == 0:

@@ -60,9 +60,13 @@ class FileSource:
             raise unreadable(error) from error
 
 
+def is_manifest(name: str) -> bool:
+    return PurePath(name).suffix.lower() in MANIFEST_SUFFIXES
+
+
 def name_of(path: PurePath) -> str:
     """Manifests tend to share one name, so theirs starts with their folder's, unless that may be an access token."""
-    plain = path.suffix.lower() in MANIFEST_SUFFIXES and not re.search(r"[=~&]|[A-Za-z0-9]{20}|.{64}", path.parent.name)
+    plain = is_manifest(path.name) and not re.search(r"[=~&]|[A-Za-z0-9]{20}|.{64}", path.parent.name)
     return str(PurePath(path.parent.name, path.name)) if plain else path.name
 
 
@@ -92,7 +96,7 @@ def unreadable(error: OSError) -> HeroframeError:
 
 
 def printable(name: str) -> str:
-    """A file name as valid Unicode, whatever bytes it was stored as."""
+    """A file name or an argument as valid Unicode, whatever bytes it was given as."""
     return name.encode(errors="replace").decode()
 
 

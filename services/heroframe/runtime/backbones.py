@@ -95,8 +95,8 @@ def prepare(name: str, precision: Precision) -> Path:
                 shutil.rmtree(partial, ignore_errors=True)
                 partial.mkdir()
                 convert(name, CHECKPOINTS[name].fetch(), precision, partial)
-                if name == "siglip-text":
-                    shutil.copyfile(CHECKPOINTS[name].fetch("spiece.model"), partial / "spiece.model")
+                if CHECKPOINTS[name] == _SIGLIP:  # With either tower, so that a first prompt needs no network.
+                    shutil.copyfile(_SIGLIP.fetch("spiece.model"), partial / "spiece.model")
                 partial.rename(folder)
     except OSError as error:
         message = f"cannot write the model cache {folder.parent} ({error.strerror}); set HEROFRAME_CACHE_DIR"

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from heroframe.arrays import Array
-from heroframe.errors import HeroframeError, Reason
+from heroframe.arrays import Array, sigmoid
+from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.runtime.backbones import CHECKPOINTS
 from heroframe.runtime.device import CPU
 
@@ -109,7 +109,7 @@ class Bundle:
         """A bundle that lacks one of the shipped probes uses the shipped one."""
         owner = self if name in self.manifest.probes else _shipped()
         if name not in owner.manifest.probes:
-            raise HeroframeError(Reason.INVALID_OPTION, f"the bundle {self.version} was not trained with {name!r}")
+            raise invalid(f"the bundle {self.version} was not trained with {name!r}")
         return owner.run(owner.manifest.probes[name], rows)
 
     def open_all(self) -> None:
@@ -133,15 +133,6 @@ def _shipped() -> Bundle:
 
 def _unusable(bundle: object, why: str) -> HeroframeError:
     return HeroframeError(Reason.MODEL_UNAVAILABLE, f"cannot use the bundle {bundle}: {why}")
-
-
-def sigmoid(x: Any) -> Any:
-    return 0.5 + 0.5 * np.tanh(x / 2)
-
-
-def logit(chance: Any) -> Any:
-    held = np.clip(chance, 1e-6, 1 - 1e-6)
-    return np.log(held / (1 - held))
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:

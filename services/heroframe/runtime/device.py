@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 
 Precision = Literal["int8", "fp16", "fp32"]
 DeviceChoice = Literal["auto", "cpu", "cuda"]
@@ -46,7 +46,7 @@ CUDA = Device("cuda", "fp16")
 def choose_device(choice: DeviceChoice) -> Device:
     """`auto` is CUDA when it really works; `cuda` is an error when it does not."""
     if choice not in ("auto", "cpu", "cuda"):
-        raise HeroframeError(Reason.INVALID_OPTION, f"device is {choice!r}; use auto, cpu or cuda")
+        raise invalid(f"device is {choice!r}; use auto, cpu or cuda")
     runtime = _runtime()
     if choice == "cpu":
         return CPU

@@ -7,7 +7,6 @@ import os
 import random
 import secrets
 import signal
-import socket
 import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -16,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from heroframe.api.doors import gateway_door
 from heroframe.api.health import is_healthy
-from heroframe.api.server import address, cannot_listen
+from heroframe.api.server import address, cannot_listen, listen
 from heroframe.errors import HeroframeError, Reason
 from heroframe.jobs.queues import WORKER_ROLES
 from heroframe.jobs.settings import PREFIX, Settings
@@ -116,7 +115,7 @@ def _choose_ports(memory: Path, settings: Settings) -> dict[str, int]:
 
 def _is_free(host: str, port: int) -> bool:
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        listen(host, port).close()
     except OSError:
         return False
     return True

@@ -5,14 +5,13 @@ from functools import partial
 import cv2
 import numpy as np
 
-from heroframe.arrays import Array, FeatureSet, Picture, unpack
+from heroframe.arrays import Array, FeatureSet, Picture, logit, unpack
 from heroframe.features.shot import is_of_shot
 from heroframe.media import bars
 from heroframe.media.reader import open_reader
 from heroframe.media.source import Source
 from heroframe.models import Models, features_used, fuse_opinions, score_features
 from heroframe.parallel import in_parallel
-from heroframe.runtime.bundle import logit
 from heroframe.v1.result_pb2 import HeatMap, Result
 from heroframe.v1.stages_pb2 import Candidates, Look, Plan, Shortlist
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from heroframe.artwork.trickplay.layout import Layout
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.media.probe import probe
 from heroframe.media.source import Source
 from heroframe.media.timecodes import time_named
 from heroframe.options import check_options, sentences_of
-from heroframe.times import clock, merge, parse_range, parse_time, span, subtract
+from heroframe.times import clock, parse_range, parse_time, span, subtract
 from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, Artwork, Effort, Movie, PickOptions, TimeRange
 from heroframe.v1.stages_pb2 import Budget, Chunk, Plan
 
@@ -55,9 +55,9 @@ def plan(source: Source, options: PickOptions) -> Plan:
     asked = [span(*(end.within(duration) for end in parse_range(text, "skip"))) for text in options.skip]
     parts = subtract(window, asked)
     if any(skip.start_seconds >= skip.end_seconds for skip in asked):
-        raise HeroframeError(Reason.INVALID_OPTION, "a skip must end after it starts")
+        raise invalid("a skip must end after it starts")
     if not parts:
-        raise HeroframeError(Reason.INVALID_OPTION, "the skipped ranges cover the whole window")
+        raise invalid("the skipped ranges cover the whole window")
 
     check_against(track.movie, options.artwork)
     all_shots, pins_only = options.task == TASK_SHOTS, options.task == TASK_PINS
@@ -84,7 +84,7 @@ def plan(source: Source, options: PickOptions) -> Plan:
         for part in parts
         for start, end in pairwise(_boundaries(part, track.keyframes, budget.spacing_seconds))
     ]
-    skipped = merge(subtract(window, parts))
+    skipped = subtract(window, parts)
     return Plan(
         track=track,
         count=options.count if all_shots else 0 if pins_only else count,
@@ -117,7 +117,7 @@ def _window(options: PickOptions, duration: float) -> TimeRange:
     end = min(parse_time(options.end, "end").within(duration), duration) if options.end else usual_end
     if start >= end:
         message = f"start ({clock(start)}) is not before the end ({clock(end)}) of a movie of {clock(duration)}"
-        raise HeroframeError(Reason.INVALID_OPTION, message)
+        raise invalid(message)
     return span(start, end)
 
 

@@ -41,7 +41,7 @@ class _Rendered:
 
 
 def render(
-    source: Source, plan: Plan, shortlist: Shortlist, ranking: Ranking, sink: Sink, tiles: Iterable[Tile] = ()
+    source: Source, plan: Plan, shortlist: Shortlist, ranking: Ranking, sink: Sink, tiles: Iterable[Tile]
 ) -> Result:
     movie, frames = plan.track.movie, []
     rejects = [time_named(movie, text, "a rejected time") + ROUNDING_SECONDS for text in plan.artwork.rejects]

@@ -74,7 +74,7 @@ class _Sampler:
         self.due = self.whole.start_seconds
         for start, end, sparse in self._stretches():
             if sparse:
-                self.due = min(self.due, start) if self.budget.tail_seconds else self.due
+                self.due = start if self.budget.tail_seconds else self.due
                 self._watch(start, end)
             # Keyframes seldom fall on the beat, so one that is a little early counts.
             elif start >= self.due - self.budget.spacing_seconds / 4:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from heroframe.arrays import Array, to_array
-from heroframe.runtime.bundle import sigmoid
+from heroframe.arrays import Array, sigmoid, to_array
 from heroframe.systems.representative import WITHOUT_MOVIE
 from heroframe.v1.stages_pb2 import Look
 

@@ -1,7 +1,6 @@
 """Is the subject crisp?"""
 
-from heroframe.arrays import Array
-from heroframe.runtime.bundle import sigmoid
+from heroframe.arrays import Array, sigmoid
 from heroframe.v1.stages_pb2 import Look
 
 

@@ -8,7 +8,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 
 import httpx
 
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import HeroframeError, Reason, invalid
 
 Networks = Sequence[IPv4Network | IPv6Network]
 _NAT64 = IPv6Network("64:ff9b::/96")
@@ -38,7 +38,7 @@ def parse_url(text: str, allowed: Networks) -> httpx.URL:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
-        raise HeroframeError(Reason.INVALID_OPTION, "the URL is not a valid http:// or https:// URL")
+        raise invalid("the URL is not a valid http:// or https:// URL")
     try:
         _check(url.host, [str(ip_address(url.host))], allowed)
     except ValueError:

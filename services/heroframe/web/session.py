@@ -16,7 +16,7 @@ import httpx
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_MANIFEST_BYTES
 from heroframe.media.ranged import RangedFile
-from heroframe.media.source import MANIFEST_SUFFIXES, name_of
+from heroframe.media.source import is_manifest, name_of
 from heroframe.web.http_file import HttpFile, Version
 from heroframe.web.network import Networks, guarded_client, parse_url
 
@@ -50,7 +50,7 @@ class Session(ExitStack):
         with self._locks[url]:
             if url not in self._found:
                 # A manifest comes in one piece, since a server may make it afresh for each request.
-                manifest = PurePosixPath(url.path).suffix.lower() in MANIFEST_SUFFIXES
+                manifest = is_manifest(url.path)
                 most = MAX_MANIFEST_BYTES if manifest else self._most_bytes
                 self._found[url] = (not manifest and file.version()) or self._download(file, most)
         found = self._found[url]

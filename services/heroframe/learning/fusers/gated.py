@@ -12,9 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPClassifier
 
-from heroframe.arrays import Array
+from heroframe.arrays import Array, sigmoid
 from heroframe.learning.metrics import centred
-from heroframe.runtime.bundle import sigmoid
 from heroframe.runtime.graph import Graph
 
 _SHRINKAGE = 0.05

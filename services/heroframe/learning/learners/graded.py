@@ -11,12 +11,11 @@ from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 from sklearn.model_selection import StratifiedKFold
 
-from heroframe.arrays import Array
-from heroframe.errors import HeroframeError, Reason
+from heroframe.arrays import Array, sigmoid
+from heroframe.errors import invalid
 from heroframe.learning.export import calibrate
 from heroframe.learning.learners.kernels import KernelMachine
 from heroframe.learning.metrics import positives
-from heroframe.runtime.bundle import sigmoid
 from heroframe.runtime.graph import Graph
 
 _FOLDS = 3
@@ -33,7 +32,7 @@ def thresholds_for(scores: Array, levels: int, method: str) -> Array:
         clusters = KMeans(min(levels, len(np.unique(scores))), n_init=5, random_state=0).fit(scores[:, None])
         centres = np.sort(clusters.cluster_centers_[:, 0])
         return (centres[1:] + centres[:-1]) / 2  # type: ignore[no-any-return]
-    raise HeroframeError(Reason.INVALID_OPTION, f"thresholds is {method!r}; use equal, variance or thirds")
+    raise invalid(f"thresholds is {method!r}; use equal, variance or thirds")
 
 
 @dataclass(frozen=True)
@@ -64,9 +63,7 @@ class GradedSVM(BaseEstimator):  # type: ignore[misc]
     def fit(self, rows: Array, targets: Array) -> Self:
         relevant = positives(targets)
         if min(relevant.sum(), (~relevant).sum()) < _FOLDS:
-            raise HeroframeError(
-                Reason.INVALID_OPTION, f"graded relevance needs {_FOLDS} positives and {_FOLDS} negatives of a concept"
-            )
+            raise invalid(f"graded relevance needs {_FOLDS} positives and {_FOLDS} negatives of a concept")
         features = [slice(*ends) for ends in pairwise(np.cumsum([0, *(self.blocks or [rows.shape[1]])]))]
         stacks = [[self._layer(rows, columns, relevant, relevant)] for columns in features]
         self.membership = np.mean([stack[0].held_out for stack in stacks], axis=0)

@@ -18,12 +18,18 @@ class Prepared(BaseEstimator):  # type: ignore[misc]
     """`blocks` are the widths of the features that lie side by side in a row."""
 
     def __init__(
-        self, learner: Estimator, blocks: Sequence[int], pca: int | None = None, upsample: bool = False
+        self,
+        learner: Estimator,
+        blocks: Sequence[int],
+        pca: int | None = None,
+        upsample: bool = False,
+        standardise: bool = True,
     ) -> None:
         self.learner = learner
         self.blocks = blocks
         self.pca = pca
         self.upsample = upsample
+        self.standardise = standardise
 
     def fit(self, rows: Array, targets: Array, groups: Array) -> Self:
         deviations = np.split(rows.std(axis=0), np.cumsum(self.blocks)[:-1])
@@ -32,6 +38,8 @@ class Prepared(BaseEstimator):  # type: ignore[misc]
             rows.mean(axis=0),
             np.concatenate([1 / (d + 0.25 * d.mean() + 1e-9) for d in deviations]),
         )
+        if not self.standardise:
+            self.scale = np.ones_like(self.scale)
         self.axes = None
         if self.pca and self.pca < min(rows.shape):
             self.axes = PCA(self.pca, random_state=0).fit(self.transform(rows)).components_.T

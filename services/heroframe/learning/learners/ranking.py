@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.svm import LinearSVC
 
 from heroframe.arrays import Array
-from heroframe.errors import HeroframeError, Reason
+from heroframe.errors import invalid
 from heroframe.learning.learners.dense import DenseNetwork, shuffled_batches
 from heroframe.learning.learners.linear import Linear
 from heroframe.learning.metrics import by_query, queries_of
@@ -24,9 +24,7 @@ def ordered_pairs(targets: Array, groups: Array) -> Array:
         pairs = np.unique(random.choice(rows, (40 * len(rows), 2)), axis=0)
         found.append(pairs[targets[pairs[:, 0]] > targets[pairs[:, 1]]])
     if not sum(map(len, found)):
-        raise HeroframeError(
-            Reason.INVALID_OPTION, "no movie has two items with different labels, so there is no order to learn"
-        )
+        raise invalid("no movie has two items with different labels, so there is no order to learn")
     return random.permutation(np.concatenate(found))[:_MOST_PAIRS]
 
 

@@ -1,7 +1,6 @@
 """The default bundle, from the committed labels and the corpus of films and stills."""
 
 import argparse
-import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -40,10 +39,6 @@ _FORMULA_PRAISE = {
     "recurring": "a recurring character",
     "representative": "stands for the film",
 }
-
-
-def corpus_folder() -> Path:
-    return Path(os.environ.get("HEROFRAME_CORPUS", "../shared"))
 
 
 class Lessons:
@@ -90,8 +85,10 @@ def foundation(corpus: Path, lessons: Lessons) -> Bundle:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path)
-    lessons = Lessons(corpus_folder(), parser.parse_args().labels)
-    bundle = lessons.teach(foundation(corpus_folder(), lessons), "default")
+    parser.add_argument("corpus", type=Path)
+    given = parser.parse_args()
+    lessons = Lessons(given.corpus, given.labels)
+    bundle = lessons.teach(foundation(given.corpus, lessons), "default")
     shutil.rmtree(DEFAULT_BUNDLE, ignore_errors=True)
     bundle.save(DEFAULT_BUNDLE)
     print(bundle.version)
