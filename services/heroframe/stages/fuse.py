@@ -20,6 +20,7 @@ from heroframe.v1.stages_pb2 import Candidate, Candidates, Choice, Look, Plan, R
 
 _DIGITS = 4
 _MOST_REASONS = 3
+_MOMENT_SECONDS, _SAME_SCENE = 1, 0.65
 
 
 class _Judged(NamedTuple):
@@ -48,7 +49,7 @@ def fuse(plan: Plan, shortlist: Shortlist, scored: Candidates, models: Models) -
 def _varied(plan: Plan, best_first: list[_Judged]) -> list[Choice]:
     by_shot: dict[int, _Judged] = {}
     for place, one in enumerate(best_first):
-        if not faults_in(one.choice.frame):
+        if not faults_in(one.choice.frame) and not any(_one_take(one, better) for better in by_shot.values()):
             by_shot.setdefault(one.shot_number or -place, one)
     if not by_shot:  # Something is better than nothing; its flags say what is wrong.
         return [min((one.choice for one in best_first), key=lambda c: ("black" in c.frame.flags, len(c.frame.flags)))]
@@ -56,6 +57,12 @@ def _varied(plan: Plan, best_first: list[_Judged]) -> list[Choice]:
     scores = np.array([choice.frame.score for choice in choices])
     places = np.array([place_in(plan, choice.frame.time_seconds) for choice in choices])
     return [choices[index] for index in choose(scores, described, places, len(choices))]
+
+
+def _one_take(a: _Judged, b: _Judged) -> bool:
+    """A quick move can pass for a cut. Frames this close in time and look are one shot all the same."""
+    close = abs(a.choice.frame.time_seconds - b.choice.frame.time_seconds) < _MOMENT_SECONDS
+    return close and bool(a.features["dino"] @ b.features["dino"] > _SAME_SCENE)
 
 
 def judge(candidate: Candidate, fused: float, plan: Plan, look: Look, manifest: Manifest) -> Choice:

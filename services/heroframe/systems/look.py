@@ -55,9 +55,10 @@ def _watermark(text: Array, fixed: Array) -> Array:
 
 def _small_watermark(lettering: Array, fixed: Array) -> Array:
     """Tight, since subtitles may lie right beside it. A running timecode has no fixed strokes, but never leaves."""
-    steady = cv2.dilate(cv2.resize(fixed, lettering.shape[:0:-1], interpolation=cv2.INTER_AREA), _AROUND) > 0.015
-    share = (lettering > 0.5).mean(axis=0)
-    return ((steady & (share > 0.15)) | (share > 0.85)).astype(np.float32)  # type: ignore[no-any-return]
+    steady = cv2.resize(fixed, lettering.shape[:0:-1], interpolation=cv2.INTER_AREA)
+    # The further a cell is from a fixed stroke, the more often it must hold writing.
+    needed = np.select([steady > 0.015, cv2.dilate(steady, _AROUND) > 0.015], [0.15, 0.45], 0.85)
+    return ((lettering > 0.5).mean(axis=0) > needed).astype(np.float32)  # type: ignore[no-any-return]
 
 
 def _median(values: Sequence[float], weights: Array) -> float:
