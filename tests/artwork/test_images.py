@@ -79,6 +79,7 @@ def test_placeholders_look_like_the_picture():
         ({"max_bytes": 10**30}, "too large"),
         ({"trickplay": "vtt,srt"}, "'srt'"),
         ({"preview": "50%"}, "seconds"),
+        ({"tile_seconds": 2}, "need a trickplay"),
         ({"preview": 61}, "1 to 60"),
         ({"pin": ["5@0.5,0,0.4,1"]}, "LEFT,TOP"),
         ({"pin": ["5@0,0,nan,1"]}, "LEFT,TOP"),

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from heroframe.errors import HeroframeError, Reason, invalid
+from heroframe.errors import HeroframeError, Reason, about, invalid
 from heroframe.jobs import steps
 from heroframe.jobs.bundles import Bundles
 from heroframe.jobs.grants import Grants, check_key, check_prefix, split_s3
@@ -84,7 +84,8 @@ class Intake:
             if request.HasField(field):
                 getattr(again, field).CopyFrom(getattr(request, field))
         draft = self._draft(again, named.tenant, source, f"render {named.job.id}", named.job.model_version)
-        origin, _ = self._records.update(named.job.origin_id or named.job.id, keep)
+        with about("the job that analysed the movie"):
+            origin, _ = self._records.update(named.job.origin_id or named.job.id, keep)
         draft.job.origin_id, draft.origin_folder = origin.job.id, origin.folder
         draft.pins.CopyFrom(named.pins)
         if request.url:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path, PurePath
 from typing import IO
+from zlib import crc32
 
 from google.protobuf.json_format import ParseError
 
@@ -36,7 +37,8 @@ class Folder:
         stem = PurePath(result.movie.name.replace("/", "-")).stem
         stem = stem.strip(". ").encode()[:200].decode(errors="ignore") or "movie"
         if result.task == TASK_PINS:  # It must not replace the movie's picks, or another named frame.
-            stem += f"-at-{result.frames[0].time_seconds:.3f}"
+            times = [f"{frame.time_seconds:.3f}" for frame in result.frames]
+            stem += f"-at-{times[0]}" + (f"-and-{crc32(str(times).encode()):08x}" if len(times) > 1 else "")
         for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
             target, earlier = parent / name, _result_in(parent / name)
             free = not target.is_symlink() and (not target.exists() or (target.is_dir() and not any(target.iterdir())))

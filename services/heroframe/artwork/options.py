@@ -102,6 +102,8 @@ def check_artwork(artwork: Artwork) -> None:
     ):
         if value and not least <= value <= most:
             raise invalid(f"{option} is {value:g}; use {least} to {most:,}")
+    if (artwork.tile_seconds or artwork.tile_size) and not artwork.trickplay:
+        raise invalid("tile_seconds and tile_size need a trickplay format")
     if artwork.quality and artwork.format == "png":
         raise invalid("PNG is lossless, so it takes no quality")
     if max(len(artwork.pins), len(artwork.rejects)) > MAX_COUNT:

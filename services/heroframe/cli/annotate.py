@@ -9,6 +9,8 @@ from heroframe.cli import flags, learning, terminal
 from heroframe.errors import HeroframeError, Reason, invalid
 
 if TYPE_CHECKING:
+    import socket
+
     from heroframe.learning.annotation.study import Study
     from heroframe.runtime.device import DeviceChoice
 
@@ -45,6 +47,7 @@ def command(
     """Serve a page where people choose between pairs, and turn their votes into a labels.csv."""
     from filelock import FileLock, Timeout
 
+    from heroframe.api.server import cannot_listen, listen
     from heroframe.finding import movies_in
     from heroframe.learning.annotation.items import enter, name_in
     from heroframe.learning.annotation.study import LABELS, PLAN, Plan, Study
@@ -54,6 +57,10 @@ def command(
         raise invalid(
             f"{output} holds other labels; give another -o" if movies else f"{output} holds no study; name a MOVIE"
         )
+    try:  # Before the movies, which take a while.
+        listener = click.get_current_context().with_resource(listen(host, port))
+    except OSError as error:
+        raise cannot_listen(host, port) from error
     with learning.writing(output / PLAN):
         try:
             click.get_current_context().with_resource(FileLock(output / ".lock").acquire(blocking=False))
@@ -74,23 +81,19 @@ def command(
                             enter(study, movie, count, load_models(device, model), progress)
     if not study.plan.movies:
         raise SystemExit(1)
-    _serve(study, host, port)
+    _serve(study, host, listener)
     _sum_up(study)
 
 
-def _serve(study: "Study", host: str, port: int) -> None:
-    import socket
+def _serve(study: "Study", host: str, listener: "socket.socket") -> None:
+    from socket import gethostname
 
     from aiohttp import web
 
-    from heroframe.api.server import address, cannot_listen, listen
+    from heroframe.api.server import address
     from heroframe.learning.annotation.server import application
 
-    try:
-        listener = listen(host, port)
-    except OSError as error:
-        raise cannot_listen(host, port) from error
-    where = address(socket.gethostname() if host in ("0.0.0.0", "::") else host, listener.getsockname()[1])
+    where = address(gethostname() if host in ("0.0.0.0", "::") else host, listener.getsockname()[1])
     terminal.say("Give each voter this address. Every vote is saved at once; Ctrl-C stops.")
     url = f"http://{where}/{study.plan.secret}/"
     web.run_app(application(study), sock=listener, print=lambda _: click.echo(url), shutdown_timeout=1)
@@ -101,7 +104,7 @@ def _sum_up(study: "Study") -> None:
 
     with learning.writing(study.folder / LABELS):
         summary = study.write_results()
-    terminal.say(f"{summary['votes']} votes from {summary['voters']} voters; the study is {study.progress():.0%} done")
+    terminal.say(f"votes: {summary['votes']}; voters: {summary['voters']}; the study is {study.progress():.0%} done")
     if found := summary["agreement"]:
         terminal.say(
             "agreement {percent_agreement}%, Randolph's kappa {randolph_kappa}, on {pairs} pairs".format(**found)

@@ -57,7 +57,9 @@ def plan(source: Source, options: PickOptions) -> Plan:
     if any(skip.start_seconds >= skip.end_seconds for skip in asked):
         raise invalid("a skip must end after it starts")
     if not parts:
-        raise invalid("the skipped ranges cover the whole window")
+        raise invalid(
+            f"the skipped ranges cover the whole window, {clock(window.start_seconds)} to {clock(window.end_seconds)}"
+        )
 
     check_against(track.movie, options.artwork)
     all_shots, pins_only = options.task == TASK_SHOTS, options.task == TASK_PINS
