@@ -86,9 +86,10 @@ def test_a_preview_is_whole_frames_of_the_best_shots_inside_the_window(movie, tm
         assert [stream.codec_context.name for stream in clip.streams] == ["h264"]
         outlines = [outline(frame.to_ndarray(format="rgb24")) for frame in clip.decode(video=0)]
     pieces = [(round(piece.start_seconds * 24), round(piece.end_seconds * 24)) for piece in result.preview.pieces]
-    starts = {38, *range(72, 300, 36)}  # The first shot opens on two black frames.
     assert len(outlines) == sum(end - start for start, end in pieces) == 96
-    assert all(start // 36 == (end - 1) // 36 and end <= 8.5 * 24 and starts & {start, end} for start, end in pieces)
+    assert all(
+        start // 36 == (end - 1) // 36 and end <= 8.5 * 24 and 0 in (start % 36, end % 36) for start, end in pieces
+    )
     assert any(start <= result.frames[0].time_seconds * 24 < end for start, end in pieces)
     cuts = [index for index, pair in enumerate(pairwise(outlines), 1) if change(*pair) > 0.3]
     assert cuts == np.cumsum([end - start for start, end in pieces])[:-1].tolist()

@@ -51,10 +51,13 @@ def _piece(reader: Reader, time: float, wanted: float, free: TimeRange) -> TimeR
     times = [glimpse.time_seconds for glimpse in shot] or [time]
     after = next((g.time_seconds for g in glimpses if g.time_seconds > times[-1]), None)
     last = after or min(max(times[-1] + reader.frame_seconds, end), free.end_seconds)
-    if shot and shot[0] is not glimpses[0]:
+    # A fade is no place to start or end.
+    if shot and shot[0] is not glimpses[0] and not shots.is_fading(shot, times[0]):
         aim = times[0]
+    elif after and not shots.is_fading(shot, times[-1]):
+        aim = last - wanted
     else:
-        aim = last - wanted if after else min(time - wanted / 2, last - wanted)
+        aim = min(time - wanted / 2, last - wanted)
     first = min(times, key=lambda other: abs(other - aim))
     stop = min([*(other for other in times if other > first), last], key=lambda other: abs(other - first - wanted))
     return span(first, stop)
