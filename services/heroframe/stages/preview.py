@@ -51,10 +51,12 @@ def _piece(reader: Reader, time: float, wanted: float, free: TimeRange) -> TimeR
     times = [glimpse.time_seconds for glimpse in shot] or [time]
     after = next((g.time_seconds for g in glimpses if g.time_seconds > times[-1]), None)
     last = after or min(max(times[-1] + reader.frame_seconds, end), free.end_seconds)
-    # A fade is no place to start or end.
-    if shot and shot[0] is not glimpses[0] and not shots.is_fading(shot, times[0]):
+    # A fade, where the contrast is gone, is no place to start or end.
+    faded = 0.5 * max((glimpse.grey.std() for glimpse in shot), default=0)
+    # What is free ends where another piece or the window does, which may well be on a cut.
+    if shot and (shot[0] is not glimpses[0] or start == free.start_seconds) and shot[0].grey.std() > faded:
         aim = times[0]
-    elif after and not shots.is_fading(shot, times[-1]):
+    elif shot and (after or end == free.end_seconds) and shot[-1].grey.std() > faded:
         aim = last - wanted
     else:
         aim = min(time - wanted / 2, last - wanted)

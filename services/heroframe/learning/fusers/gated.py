@@ -36,7 +36,7 @@ class GatedMLP(BaseEstimator):  # type: ignore[misc]
         change = Ridge(_SHRINKAGE * len(gaps), fit_intercept=False).fit(gaps, wanted - gaps @ votes).coef_
         self.weights = np.maximum(votes + change, 0)
         # A gate must lower a score, so no score may be negative.
-        self.lift = max(-float((rows @ self.weights).min()), 0)
+        self.lift = max(-float((rows @ self.weights).min()), 0.0)
         self.gate = MLPClassifier(
             (self.width,), alpha=self.decay * len(rows), solver="lbfgs", max_iter=150, random_state=0
         ).fit(rows - 0.5, usable)
