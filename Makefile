@@ -57,7 +57,7 @@ pins: $(INSTALLED)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra cpu --extra gpu --extra evaluate --extra dev --no-header --no-annotate -o constraints.txt pyproject.toml
 
 model: $(TRAINING)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m heroframe.learning.shipped.build labels "$${HEROFRAME_CORPUS:-../shared}"
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m heroframe.learning.shipped.build labels "$${HEROFRAME_CORPUS:-../shared}" $(ARGS)
 
 quality: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.quality $(ARGS)

@@ -11,8 +11,9 @@ from heroframe.local import load_models, score_picture
 from heroframe.media.probe import probe
 from heroframe.media.source import FileSource
 from heroframe.parallel import in_parallel
-from heroframe.runtime.backbones import prepare
+from heroframe.runtime.checkpoints import prepare
 from heroframe.stages.prime import nvdec_agrees
+from heroframe.systems.interest import INTEREST_FEATURES, interest
 
 # int8 on the CPU is the rougher of the two.
 _MOST_DIFFERENCE = 0.1
@@ -22,10 +23,12 @@ def main() -> None:
     gpu, cpu = load_models("cuda"), load_models("cpu")
     for name in ("dino", "siglip"):
         gpu.device.open(prepare(name, gpu.device.precision) / "model.onnx", strict=True)
-    print("every operator of both networks runs on CUDA")
+    print("every operator of both large networks runs on CUDA")
     pictures = [next(shot(name, 1, (512, 288))) for name in PHOTOS]
     difference = max(abs(score_picture(picture, gpu)[0] - score_picture(picture, cpu)[0]) for picture in pictures)
-    print(f"scores differ from the CPU's by at most {difference:.3f}")
+    on_gpu, on_cpu = (interest(m.bundle, m.describe(pictures, INTEREST_FEATURES)) for m in (gpu, cpu))
+    difference = max(difference, *abs(on_gpu - on_cpu))
+    print(f"scores and the screen's estimates differ from the CPU's by at most {difference:.3f}")
     with tempfile.TemporaryDirectory() as folder:
         source = FileSource(write_movie(Path(folder, "demo.mp4"), demo()))
         print(f"NVDEC {'gives' if nvdec_agrees(source, probe(source)) else 'does NOT give'} the CPU's pictures")

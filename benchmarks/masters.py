@@ -14,9 +14,13 @@ _H264 = "-vf scale=1920:1080 -c:v libx264 -preset veryfast -b:v 5M -maxrate 7M -
 FEATURE_LOOPS = 12
 
 
+def cache_path(name: str) -> Path:
+    return user_cache_path("heroframe-bench", ensure_exists=True) / name
+
+
 def made(name: str, source: Path, after: str, before: str = "") -> Path:
     """Each lies in a folder of its own, which appears only when it is whole."""
-    folder = user_cache_path("heroframe-bench", ensure_exists=True) / Path(name).stem
+    folder = cache_path(Path(name).stem)
     if not folder.exists():
         if not source.exists():
             sys.exit(f"{source} is missing: set HEROFRAME_CORPUS to the folder that holds films/")
@@ -51,6 +55,10 @@ def prores() -> Path:
 
 def hls() -> Path:
     return made("hls.m3u8", master(), "-t 300 -c copy -hls_time 6 -hls_playlist_type vod")
+
+
+def hls_as_mp4() -> Path:
+    return made("hls-as.mp4", master(), "-t 300 -c copy -movflags +faststart")
 
 
 def _hevc_4k(name: str, colour: str) -> Path:

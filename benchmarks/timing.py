@@ -1,15 +1,19 @@
 """Times whole commands."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 HEROFRAME = Path(sys.executable).with_name("heroframe")
 Command = tuple[str | Path, ...]
+_STARTER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,10 @@ def _median(costs: Sequence[Cost]) -> Cost:
 
 
 def _once(command: Command, environment: dict[str, str] | None = None) -> Cost:
-    start, nothing = time.perf_counter(), subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=subprocess.PIPE, env=environment) as process:
-        assert process.stderr
-        complaints = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed: {complaints.decode()[-500:]}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    """A child's peak memory starts from its parent's, so a bare Python starts the command and reports on it."""
+    starter = [sys.executable, "-S", "-c", _STARTER, *command]
+    done = subprocess.run(starter, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed: {done.stderr[-500:]}")
+    seconds, kilobytes = map(float, done.stdout.split())
+    return Cost(seconds, kilobytes / 1024)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from itertools import chain
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -32,6 +33,14 @@ def number_of(picture):
 
 def photos(*names, frames=24):
     return chain.from_iterable(shot(name, frames, SIZE) for name in names)
+
+
+def part_of(picture, random, size, least=0.25):
+    """A view of a random part of a picture, at least this share of its width."""
+    wide = int(min(picture.shape[1], picture.shape[0] * size[0] / size[1]) * random.uniform(least, 1))
+    tall = wide * size[1] // size[0]
+    top, left = random.integers(0, np.subtract(picture.shape[:2], (tall, wide)) + 1)
+    return cv2.resize(picture[top : top + tall, left : left + wide], size, interpolation=cv2.INTER_AREA)
 
 
 def packaged(movie, manifest, *options):

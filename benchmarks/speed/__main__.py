@@ -8,14 +8,18 @@ from benchmarks.tables import chosen_parts, show
 
 parser = argparse.ArgumentParser(description="Whole-process times, each as a ratio within one run.")
 parser.add_argument("--device", default="cpu")
-# Serving comes last: it loads the networks here, and a child's peak memory starts from its parent's.
-arguments = chosen_parts(parser, ("master", "formats", "extras", "peers", "scaling", "serving"))
+arguments = chosen_parts(
+    parser, ("master", "formats", "hidden", "films", "mezzanines", "extras", "peers", "scaling", "serving")
+)
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     picking = Picking(folder, arguments.device)
     tables = {
         "master": picking.master(),
         "formats": picking.formats(),
+        "hidden": picking.hidden(),
+        "films": picking.films(),
+        "mezzanines": picking.mezzanines(),
         "peers": picking.peers(),
         "extras": picking.extras(),
         "serving": serving.table(folder, arguments.device),

@@ -1,21 +1,23 @@
-"""`heroframe pick` against ffmpeg's bare decode and against peers."""
+"""`heroframe pick` against ffmpeg's bare decode and against peers, with its recall."""
 
 import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from benchmarks import masters
+from benchmarks.recall import hidden
+from benchmarks.recall.exhaustive import best_shots, recall
 from benchmarks.timing import HEROFRAME, Command, Cost, bare_decode, measure, side_by_side
-from heroframe.media.probe import probe
-from heroframe.media.source import FileSource
+from heroframe.results import from_json
+from heroframe.times import contains
+from heroframe.v1.result_pb2 import Result, TimeRange
 
 SHORT = masters.CORPUS / "films/steel-opening.mp4"
-_HEADER = ["Work", "Bare decode", "heroframe", "Times faster", "Peak memory", "Frames a second", "Movies an hour"]
+_HEADER = ["Work", "Bare decode", "heroframe", "Times faster", "Recall", "Peak memory", "Movies an hour"]
 _ARTWORK = ("--preset", "storefront", "--trickplay", "vtt,hls,dash,bif")
 
 
@@ -31,31 +33,81 @@ class Picking:
     def master(self) -> Iterator[list[str]]:
         master = masters.master()
         yield _HEADER
-        for options, repeats in (
-            ((), 3),
-            (("--effort", "fast"), 3),
-            (("--effort", "thorough"), 1),
-            (("--prompt", "a bird"), 1),
+        for effort, prompt, repeats in (
+            ("balanced", None, 3),
+            ("fast", None, 3),
+            ("thorough", None, 1),
+            ("balanced", "a bird", 1),
         ):
+            options = (*("--effort", effort) * (effort != "balanced"), *("--prompt", prompt or "") * bool(prompt))
             title = f"Master, `{shlex.join(options)}`" if options else "Master"
-            yield _row(
-                title, master, self._bare(master).seconds, measure(*self._pick(master, *options), repeats=repeats)
-            )
-        # Its packets are the master's, over and over, so its decode is too.
+            cost = measure(*self._pick(master, *options), repeats=repeats)
+            yield self._row(title, master, self._bare(master).seconds, cost, best_shots(master, prompt))
+        # Its packets are the master's, over and over, so its decode and its best shots are too.
         feature, bare = masters.feature(), masters.FEATURE_LOOPS * self._bare(master).seconds
-        yield _row("Two hours", feature, bare, measure(*self._pick(feature)))
+        for title, options in (("Two hours", ()), ("Two hours, `--effort fast`", ("--effort", "fast"))):
+            cost = measure(*self._pick(feature, *options))
+            yield self._row(title, feature, bare, cost, best_shots(master), masters.FEATURE_LOOPS)
         bare_short, ours = side_by_side(bare_decode(SHORT), self._pick(SHORT), repeats=5)
-        yield _row("Short film", SHORT, bare_short.seconds, ours)
+        yield self._row("Short film", SHORT, bare_short.seconds, ours, best_shots(SHORT))
 
     def formats(self) -> Iterator[list[str]]:
         yield _HEADER
         for title, movie, repeats in (
-            ("4K HEVC", masters.hevc_4k(), 1),
-            ("ProRes", masters.prores(), 3),
             ("10 s GOPs", masters.long_groups(), 3),
             ("HLS", masters.hls(), 3),
+            ("The same in MP4", masters.hls_as_mp4(), 3),
         ):
-            yield _row(title, movie, self._bare(movie).seconds, measure(*self._pick(movie), repeats=repeats))
+            yield self._format_row(title, movie, repeats)
+
+    def mezzanines(self) -> Iterator[list[str]]:
+        yield _HEADER
+        yield self._format_row("4K HEVC", masters.hevc_4k(), 1)
+        yield self._format_row("ProRes", masters.prores(), 3)
+
+    def hidden(self) -> Iterator[list[str]]:
+        yield ["Two hours of", "Keyframes", "Hidden shots found", "Time", "Rank of a prompt's shot", "Time with it"]
+        for kind, keyframes in product(hidden.KINDS, hidden.KEYFRAMES):
+            film = hidden.hidden_film(kind, keyframes)
+            plain, found = measure(*self._pick(film.path)), recall(self._result(film.path), film.strong)
+            prompted = measure(*self._pick(film.path, "--prompt", hidden.PROMPTS[kind]))
+            ranks = (str(f.rank) for f in self._result(film.path).frames if contains(film.named, f.time_seconds + 1e-3))
+            yield [
+                kind.capitalize(),
+                keyframes.capitalize(),
+                "{} of {}".format(*found),
+                f"{plain.seconds:.1f} s",
+                next(ranks, "Not picked"),
+                f"{prompted.seconds:.1f} s",
+            ]
+
+    def films(self) -> Iterator[list[str]]:
+        yield _HEADER
+        for movie in sorted((masters.CORPUS / "films").iterdir()):
+            yield self._format_row(f"`{movie.name}`", movie, 1)
+
+    def _format_row(self, title: str, movie: Path, repeats: int) -> list[str]:
+        cost = measure(*self._pick(movie), repeats=repeats)
+        return self._row(title, movie, self._bare(movie).seconds, cost, best_shots(movie))
+
+    def _result(self, movie: Path) -> Result:
+        """Of the last run on it."""
+        written = (path for path in self._output.glob("*/result.json") if movie.stem in path.parent.name)
+        return from_json(max(written, key=lambda path: path.stat().st_mtime).read_bytes())
+
+    def _row(
+        self, title: str, movie: Path, bare: float, ours: Cost, best: list[TimeRange], loops: int = 1
+    ) -> list[str]:
+        result = self._result(movie)
+        return [
+            title,
+            f"{bare:.1f} s",
+            f"{ours.seconds:.1f} s",
+            f"{bare / ours.seconds:.2f}",
+            "{} of {}".format(*recall(result, best, result.movie.duration_seconds / loops)),
+            f"{ours.peak_megabytes:.0f} MB",
+            f"{3600 / ours.seconds:,.0f}",
+        ]
 
     def peers(self) -> Iterator[list[str]]:
         master, scenes = masters.master(), _scenedetect()
@@ -105,22 +157,9 @@ class Picking:
             yield [title, against, f"{more:.3g} s, {less:.3g} s", f"{more / less:.2f}"]
 
 
-def _row(title: str, movie: Path, bare: float, ours: Cost) -> list[str]:
-    facts, seconds = probe(FileSource(movie)).movie, ours.seconds
-    rates = facts.duration_seconds * facts.frame_rate / seconds, 3600 / seconds
-    return [
-        title,
-        f"{bare:.1f} s",
-        f"{seconds:.1f} s",
-        f"{bare / seconds:.2f}",
-        f"{ours.peak_megabytes:.0f} MB",
-        *(f"{rate:,.0f}" for rate in rates),
-    ]
-
-
 def _scenedetect() -> Path:
     """In an environment of its own, since it brings another OpenCV."""
-    folder, uv = user_cache_path("heroframe-bench") / "scenedetect", HEROFRAME.with_name("uv")
+    folder, uv = masters.cache_path("scenedetect"), HEROFRAME.with_name("uv")
     if not (folder / "bin/scenedetect").exists():
         subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder], check=True)
         subprocess.run(

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks import masters
 from benchmarks.timing import HEROFRAME, Command, measure
-from heroframe.runtime.backbones import cache_folder
+from heroframe.runtime.checkpoints import cache_folder
 
 _LIVE = (masters.CORPUS / "stills/live").resolve()
 

@@ -38,6 +38,6 @@ def run(source: Source, plan: Plan, models: Models, sink: Sink, progress: Progre
     shots = shortlist(plan, surveys)
     groups = each("extract", lambda i, threads: extract(source, plan, shots, i, models, threads), len(shots.groups))
     scored = score(shots, groups, models)
-    ranking = fuse(plan, shots, scored, models)
+    ranking = fuse(plan, scored, models)
     progress("render", share_done("render", 0, 1))
     return finish(source, plan, surveys, shots, scored, ranking, models, sink)

@@ -1,10 +1,16 @@
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from benchmarks.movies import shot, write_movie
 from heroframe.errors import HeroframeError
-from heroframe.runtime.bundle import Bundle
-from tests.clips import picked
+from heroframe.learning.export import export
+from heroframe.learning.learners.linear import Linear
+from heroframe.runtime.bundle import Bundle, Head
+from heroframe.systems.interest import INTEREST_FEATURES, SCREEN_PROBES, interest
+from tests.clips import SIZE, photos, picked
 
 
 def test_a_saved_bundle_keeps_its_version(tmp_path, models):
@@ -31,7 +37,21 @@ def test_a_bundle_that_cannot_be_run_says_why(tmp_path, models, change, cause):
 def test_a_bundle_from_before_a_probe_existed_uses_the_shipped_one(clips, tmp_path):
     Bundle.load().save(tmp_path)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    for name in ("portrait", "lettering", "sensitive"):
+    for name in ("portrait", "lettering", "sensitive", *SCREEN_PROBES):
         (tmp_path / manifest["probes"].pop(name)["file"]).unlink()
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     assert picked(clips[0], model=tmp_path)[0].frames == picked(clips[0])[0].frames
+
+
+def test_a_bundle_from_before_the_screen_still_steers_the_shortlist_by_its_own_taste(tmp_path, models):
+    """As release 0.2.0 adapted them: the probe `appeal` carries the taste, here for a cup of coffee."""
+    pictures = [next(shot(name, 1, SIZE)) for name in ("astronaut", "coffee")]
+    described = models.describe(pictures, [*INTEREST_FEATURES, "dino"])
+    taste = Linear()
+    taste.weights = 8 * (described[1]["dino"] - described[0]["dino"])
+    probes = {name: head for name, head in models.bundle.manifest.probes.items() if name not in SCREEN_PROBES}
+    manifest = replace(models.bundle.manifest, probes=probes | {"appeal": Head("appeal.onnx", ["dino"], 1.0)})
+    files = models.bundle.files | {"appeal.onnx": export(taste, np.array([row["dino"] for row in described]))}
+    Bundle(manifest, files).save(tmp_path)
+    assert [interest(bundle, described).argmax() for bundle in (models.bundle, Bundle.load(tmp_path))] == [0, 1]
+    assert picked(write_movie(tmp_path / "a.mp4", photos("astronaut", "coffee")), model=tmp_path)[0].frames

@@ -12,6 +12,7 @@ from heroframe.errors import HeroframeError, Reason, about, invalid
 from heroframe.jobs import steps
 from heroframe.jobs.bundles import Bundles
 from heroframe.jobs.grants import Grants, check_key, check_prefix, split_s3
+from heroframe.jobs.migrations import OLDEST_RENDERABLE
 from heroframe.jobs.queues import Waker
 from heroframe.jobs.records import Records, no_such_job
 from heroframe.jobs.settings import Settings
@@ -71,7 +72,7 @@ class Intake:
         if named.job.state != Job.STATE_SUCCEEDED:
             message = f"the job is {state_name(named.job)}; only one that has succeeded can be rendered again"
             raise HeroframeError(Reason.WRONG_STATE, message)
-        if named.format_version < steps.FORMAT_VERSION:
+        if named.format_version < OLDEST_RENDERABLE:
             raise HeroframeError(
                 Reason.WRONG_STATE, "an earlier release analysed this job, with no eye to crops; submit it again"
             )

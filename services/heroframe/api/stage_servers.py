@@ -33,7 +33,7 @@ class FeatureService:
 
     def load(self) -> None:
         models = LocalModels(self._bundles.default, self._device, self._backbones(self._device))
-        models.describe([np.zeros((9, 16, 3), np.uint8)], features_used(models.bundle))
+        models.describe([np.zeros((9, 16, 3), np.uint8)], [*features_used(models.bundle), "screen"])
 
     async def GetDevice(self, request: messages.GetDeviceRequest, tenant: str) -> messages.GetDeviceResponse:
         return messages.GetDeviceResponse(device=self._device.name, precision=self._device.precision)

@@ -34,7 +34,7 @@ def _findings(movie: str | None, choice: "DeviceChoice", model: str | None) -> I
     from heroframe.local import load_models
     from heroframe.media.nvdec import accelerator
     from heroframe.parallel import cores
-    from heroframe.runtime.backbones import CHECKPOINTS, converted_folder
+    from heroframe.runtime.checkpoints import ALWAYS_USED, CHECKPOINTS, converted_folder
     from heroframe.runtime.text import TEXT_DEVICE
 
     models = load_models(choice, model)
@@ -51,8 +51,7 @@ def _findings(movie: str | None, choice: "DeviceChoice", model: str | None) -> I
         )
     yield "decoder", f"FFmpeg {av.ffmpeg_version_info} (PyAV {av.__version__}), {decoding}"
     for name, precision in (
-        ("dino", device.precision),
-        ("siglip", device.precision),
+        *((name, device.precision) for name in ALWAYS_USED),
         ("siglip-text", TEXT_DEVICE.precision),
     ):
         folder = converted_folder(name, precision)
@@ -87,10 +86,7 @@ def _about(movie: str, device: "Device") -> str:
         decoder = "NVDEC" if device.name == "cuda" and nvdec_agrees(source, planned.track) else "the CPU"
     facts = planned.track.movie
     gap = facts.duration_seconds / len(planned.track.keyframes)
-    pace = (
-        "its keyframes are enough"
-        if gap <= planned.budget.gap_seconds
-        else "frames between its keyframes must be decoded"
-    )
+    enough = gap <= planned.budget.gap_seconds and not planned.budget.watch_all
+    pace = "its keyframes are enough" if enough else "frames between its keyframes must be decoded"
     shape = f"{facts.width}×{facts.height}{', HDR' * facts.hdr}"
     return f"{facts.codec} in {facts.container}, {shape}, surveyed on {decoder}; {pace}"

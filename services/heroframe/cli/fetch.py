@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 @click.option("--classes", is_flag=True, help="Also the ImageNet network, which only the descriptor `classes` uses.")
 def command(precisions: tuple["Precision", ...], classes: bool) -> None:
     """Download and convert the networks now, for a machine that will be offline."""
-    from heroframe.runtime.backbones import prepare
+    from heroframe.runtime.checkpoints import ALWAYS_USED, prepare
     from heroframe.runtime.text import TEXT_DEVICE
 
-    for name in ("dino", "siglip", *["imagenet"] * classes):
+    for name in (*ALWAYS_USED, *["imagenet"] * classes):
         for precision in precisions:
             click.echo(prepare(name, precision))
     click.echo(prepare("siglip-text", TEXT_DEVICE.precision))

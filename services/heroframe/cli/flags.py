@@ -46,7 +46,11 @@ artwork = together(
 picking = together(
     click.option("-n", "--count", type=int, help="How many to give.  [default: ten frames, or all shots]"),
     click.option(
-        "--effort", type=click.Choice(["fast", "balanced", "thorough"]), default="balanced", help="How much to look at."
+        "--effort",
+        type=click.Choice(["fast", "balanced", "thorough"]),
+        default="balanced",
+        help="How much to look at. balanced sees every shot of 2 s or more, and thorough of 1 s or more. "
+        "fast may skip shots, and is meant for back-fills.",
     ),
     click.option("--start", metavar="T", help="Pick from here on: seconds, HH:MM:SS or a percentage."),
     click.option("--end", metavar="T", help="Pick before this. A film of over 40 minutes ends at 80% by default."),

@@ -23,6 +23,7 @@ from heroframe.features import (
     naturalness,
     portraits,
     saliency_moments,
+    screen,
     sharpness,
     shot,
     sift,
@@ -32,12 +33,13 @@ from heroframe.features import (
     wavelet,
 )
 from heroframe.features.view import View
+from heroframe.media.shots import outline
 
 PIXELS_SIDE = 160
 DESCRIPTORS: dict[str, Callable[[View], Array]] = {
     "tone": lambda view: tone.measure(view.grey()),
     "sharpness": lambda view: sharpness.measure(view.grey()),
-    "colour": colour.describe,
+    "colour": lambda view: colour.measure(view.picture),
     "composition": composition.describe,
     "faces": faces.describe,
     "portraits": portraits.describe,
@@ -46,10 +48,12 @@ DESCRIPTORS: dict[str, Callable[[View], Array]] = {
     "sensitive": embeddings.sensitive,
     "text": text.describe,
     "lettering": lambda view: lettering.measure(view.grey(), view.bundle),
-    "strokes": strokes.describe,
+    "strokes": lambda view: strokes.measure(view.grey()),
+    "outline": lambda view: outline(view.picture),
+    "screen": screen.describe,
     "dino": embeddings.dino,
     "siglip": embeddings.siglip,
-    "glance": embeddings.glance,
+    "usable": embeddings.usable,
     "siglip_full": embeddings.siglip_full,
     "classes": embeddings.classes,
     "concepts": embeddings.concepts,

@@ -3,12 +3,11 @@
 import cv2
 import numpy as np
 
-from heroframe.arrays import Array
-from heroframe.features.view import View
+from heroframe.arrays import Array, Picture
 
 
-def describe(view: View) -> Array:
-    small = cv2.resize(view.picture, (96, 54), interpolation=cv2.INTER_AREA)
+def measure(picture: Picture) -> Array:
+    small = cv2.resize(picture, (96, 54), interpolation=cv2.INTER_AREA)
     red, green, blue = small.reshape(-1, 3).T / 255
     opponents = np.array([red - green, (red + green) / 2 - blue])
     colourfulness = np.linalg.norm(opponents.std(axis=1)) + 0.3 * np.linalg.norm(opponents.mean(axis=1))

@@ -36,7 +36,6 @@ def sensitive(view: View) -> Array:
     return view.bundle.probe("sensitive", siglip(view)[None])[0]  # type: ignore[no-any-return]
 
 
-def glance(view: View) -> Array:
-    """From the small network alone: the chance that the picture is usable, and its appeal if it is."""
-    row = dino(view)[None]
-    return np.array([view.bundle.probe(name, row)[0, -1] for name in ("usable", "appeal")])
+def usable(view: View) -> Array:
+    """The chance that the picture could be a thumbnail at all, whatever the bundle's systems."""
+    return view.bundle.probe("usable", dino(view)[None])[0, -1:]

@@ -1,12 +1,13 @@
 """One picture, with what several descriptors share worked out once."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Protocol
 
 import cv2
 
 from heroframe.arrays import Array, Picture
-from heroframe.runtime.backbones import grid_for
+from heroframe.runtime.backbones import ConvNet, grid_for
 from heroframe.runtime.bundle import Bundle
 
 DINO_PATCHES = 144
@@ -17,6 +18,10 @@ SIGLIP_PATCHES = 120
 class Networks(Protocol):
     def run(self, name: str, picture: Picture, grid: tuple[int, int]) -> Array:
         """The output tokens of the network `name`."""
+
+    @property
+    def convnet(self) -> Callable[[str | bytes], ConvNet]:
+        """Gives a convolutional network, by its name or from its file."""
 
 
 class View:

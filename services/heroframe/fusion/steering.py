@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from heroframe.arrays import Array, FeatureSet, logit, sigmoid, to_array
+from heroframe.arrays import Array, logit, sigmoid, to_array
 from heroframe.v1.stages_pb2 import Look, Plan
 
 # Log-odds for each unit of SigLIP's cosine. A true match lies about 0.05 above a movie's usual frame.
@@ -12,16 +12,14 @@ _SLACK = 0.01
 _CROP_COST = 1.5
 
 
-def closeness(features: FeatureSet, plan: Plan) -> Array:
+def closeness(siglip: Array, plan: Plan) -> Array:
     """To each of the plan's sentences."""
-    return to_array(plan.sentences) @ features["siglip"]
+    return to_array(plan.sentences) @ siglip
 
 
-def pull(features: FeatureSet, plan: Plan, look: Look) -> float:
-    """In log-odds. Of a synopsis, the sentence that fits best counts."""
-    if not plan.HasField("sentences"):
-        return 0
-    wanted, avoided = np.split(np.maximum(closeness(features, plan) - look.closeness, -_SLACK), [len(plan.prompts)])
+def pull(close: Array, plan: Plan, look: Look) -> float:
+    """In log-odds, from a picture's closeness. Of a synopsis, the sentence that fits best counts."""
+    wanted, avoided = np.split(np.maximum(close - look.closeness, -_SLACK), [len(plan.prompts)])
     return _PULL * float(max(wanted, default=0) - max(avoided, default=0))
 
 

@@ -20,6 +20,7 @@ from heroframe.v1.stages_pb2 import Look, SystemScores
 DEADLINE_SECONDS = 45
 # Each answer shows that the step is alive, and lets a cancelled one stop. A GPU wants them all at once.
 _PICTURES_A_CALL = {"cpu": 4, "cuda": 64}
+_SCREENED_A_CALL = 64
 
 
 class StageServers:
@@ -49,7 +50,7 @@ class RemoteModels:
 
     def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]:
         described: list[FeatureSet] = []
-        size = _PICTURES_A_CALL[self.device.name]
+        size = _SCREENED_A_CALL if list(names) == ["screen"] else _PICTURES_A_CALL[self.device.name]
         for start in range(0, len(pictures), size):
             self.alive()
             request = messages.DescribeRequest(

@@ -11,6 +11,7 @@ from google.protobuf.message import Message
 from heroframe.errors import HeroframeError, Reason, source_changed
 from heroframe.jobs.bundles import Bundles
 from heroframe.jobs.delivery import Delivery
+from heroframe.jobs.migrations import upgrade_analysis
 from heroframe.jobs.records import Lease, Records
 from heroframe.jobs.remote import RemoteModels, StageServers
 from heroframe.jobs.sources import Sources
@@ -79,8 +80,7 @@ class StepRun:
         )
 
     def _fuse(self, index: int) -> Outcome:
-        inputs = self._load("plan", Plan), self._load("shortlist", Shortlist), self._load("score", Candidates)
-        return self._save(fuse(*inputs, self._models()))
+        return self._save(fuse(self._load("plan", Plan), self._load("score", Candidates), self._models()))
 
     def _render(self, index: int) -> Outcome:
         record, models = self.lease.record, self._models()
@@ -95,6 +95,7 @@ class StepRun:
                     if container.size != planned.track.movie.size_bytes:
                         raise source_changed()
             judged = self._load("score", Candidates), self._load("fuse", Ranking)
+            upgrade_analysis(self._analysed, shots, *judged)
             result = finish(source, planned, surveys, shots, *judged, models, delivery.write)
         return Outcome(result=result, result_url=delivery.finish(result))
 

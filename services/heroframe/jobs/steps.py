@@ -9,7 +9,7 @@ from heroframe.v1.records_pb2 import JobRecord, Pins, Step
 from heroframe.v1.result_pb2 import Result
 from heroframe.v1.thumbnail_service_pb2 import Job, JobError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 NOTIFY = "notify"
 ROLE_STAGES = {
     "extractor": ("plan", "survey", "extract", "render"),

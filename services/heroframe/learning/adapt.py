@@ -8,6 +8,7 @@ from sklearn.linear_model import RidgeCV
 
 from heroframe.arrays import Array, logit
 from heroframe.errors import invalid
+from heroframe.features.screen import CODE
 from heroframe.learning.export import export
 from heroframe.learning.learners.linear import Linear
 from heroframe.learning.metrics import by_query, centred, queries_of, spearman
@@ -16,8 +17,9 @@ from heroframe.learning.table import Table
 from heroframe.models import features_used
 from heroframe.runtime.bundle import Bundle, Head, System
 from heroframe.runtime.graph import Graph
+from heroframe.systems.interest import ESTIMATED, INTEREST, interest_weights
 
-_TASTE_FEATURES = ["siglip", "dino", "tone", "colour"]
+_TASTE_FEATURES = [*ESTIMATED, "tone", "colour"]
 _FEWEST_LABELS = 8
 # In log-odds: how far apart one deviation of the labels sets two frames.
 _GAIN = 1.0
@@ -26,7 +28,7 @@ _PRIOR_LABELS, _LEAST_KEPT = 10, 0.35
 
 
 def features_to_adapt(base: Bundle) -> set[str]:
-    return {*features_used(base), *_TASTE_FEATURES, "glance"}
+    return {*features_used(base), *_TASTE_FEATURES, "usable"}
 
 
 @dataclass(frozen=True)
@@ -65,19 +67,12 @@ class _Nudge:
 
 def adapt(base: Bundle, table: Table, name: str, credit: str) -> tuple[Bundle, tuple[float, float] | None]:
     """The new bundle; and with several movies, the Spearman on held-out ones before and after."""
-    fuser, guess, targets, movies = (
-        base.manifest.fuser,
-        base.manifest.probes["appeal"],
-        table.targets,
-        queries_of(table.groups),
-    )
+    fuser, targets, movies = base.manifest.fuser, table.targets, queries_of(table.groups)
     assert fuser
     if len(targets) < _FEWEST_LABELS or not centred(targets, movies).any():
         raise invalid(f"adapting needs at least {_FEWEST_LABELS} labels, and some that differ within a movie")
     old, rows = logit(table.scores(base)[1]), table.matrix(_TASTE_FEATURES)
-    nudge, seen = _Nudge.learnt(old, rows, targets, movies), table.matrix(guess.features)
-    # The survey's first guess must share the taste, or frames that the house likes never reach the shortlist.
-    early = _Nudge.learnt(logit(base.run(guess, seen)[:, -1]), seen, targets, movies)
+    nudge = _Nudge.learnt(old, rows, targets, movies)
     taken = [system.name for system in base.manifest.systems]
     new = next(word for number in count(1) if (word := f"house{number}" if number > 1 else "house") not in taken)
     system = System(new, "in the house style", Head(f"system-{new}.onnx", _TASTE_FEATURES, 1.0), (0.5, 0.12))
@@ -86,17 +81,28 @@ def adapt(base: Bundle, table: Table, name: str, credit: str) -> tuple[Bundle, t
         f"system-{new}.onnx": export(nudge.taste, rows),
         # Near the middle, a system's score is a quarter of its log-odds, plus a half.
         fuser.file: nudge.over(base, fuser, width, 4 * np.eye(width + 1)[-1], -2),
-        guess.file: early.over(base, guess, seen.shape[1], early.taste.weights, early.taste.bias),
+        # The screen must share the taste, or frames that the house likes never reach the shortlist.
+        INTEREST.file: _adapted_interest(base, nudge),
     }
     manifest = replace(
         base.manifest,
         name=name,
         systems=[*base.manifest.systems, system],
-        probes=base.manifest.probes | {"appeal": replace(guess, slope=1.0, offset=0.0)},
+        probes=base.manifest.probes | {"interest": INTEREST},
         fuser=Head(fuser.file, [*fuser.features, new], 1.0),
         training_data=[*base.manifest.training_data, credit],
     )
     return Bundle(manifest, files), _held_out(old, rows, targets, movies) if len(set(movies)) > 1 else None
+
+
+def _adapted_interest(base: Bundle, nudge: _Nudge) -> bytes:
+    """The same nudge, with the screen's estimates in place of the embeddings. They are linear in its code."""
+    embeddings = base.probe("embeddings", np.vstack([np.zeros(CODE), np.eye(CODE)]))
+    of_embeddings, of_measures = np.split(nudge.taste.weights, [embeddings.shape[1]])
+    level, *ends = embeddings @ of_embeddings
+    weights = interest_weights(0, np.array(ends) - level, of_measures)
+    owner = base.owner_of("interest")
+    return nudge.over(owner, owner.manifest.probes["interest"], len(weights), weights, level + nudge.taste.bias)
 
 
 def _held_out(old: Array, rows: Array, targets: Array, movies: Array) -> tuple[float, float]:

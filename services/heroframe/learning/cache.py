@@ -11,8 +11,9 @@ import numpy as np
 
 from heroframe.arrays import Array, FeatureSet, Picture, load_array
 from heroframe.models import LocalModels
-from heroframe.runtime.backbones import CHECKPOINTS, Backbones, cache_folder
+from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import Bundle
+from heroframe.runtime.checkpoints import CHECKPOINTS, GRAPH_VERSION, cache_folder
 from heroframe.runtime.device import CPU, Device
 
 _SLOW = {"aesthetics", "gist", "hog", "lbp", "naturalness", "sift"}
@@ -33,9 +34,11 @@ def remembered(kind: str, picture: Picture, compute: Callable[[], Array]) -> Arr
 class CachedNetworks:
     def __init__(self, backbones: Backbones) -> None:
         self._backbones = backbones
+        # These run faster than their outputs could be read back.
+        self.convnet = backbones.convnet
 
     def run(self, name: str, picture: Picture, grid: tuple[int, int]) -> Array:
-        kind = f"{CHECKPOINTS[name]} {self._backbones.device.precision} {grid}"
+        kind = f"{CHECKPOINTS[name]} {GRAPH_VERSION} {self._backbones.device.precision} {grid}"
         return remembered(kind, picture, lambda: self._backbones.run(name, picture, grid))
 
 

@@ -75,8 +75,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     systems: dict[str, SystemRecipe]
-    # The survey's first guess, which should share the bundle's taste.
-    probes: dict[str, SystemRecipe] = {"appeal": SystemRecipe(features=["dino"], learner="ridge", standardise=False)}
+    probes: dict[str, SystemRecipe] = {}
     fuser: str = "mlp"
     degradations: bool = False
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn.linear_model import RidgeCV
 from tqdm import tqdm
 
 from heroframe.arrays import Array, sigmoid
@@ -13,6 +14,7 @@ from heroframe.learning.examples import Example, degraded_copies
 from heroframe.learning.export import Estimator, calibrate, export, fitted, raw_scores
 from heroframe.learning.fusers import FUSERS
 from heroframe.learning.learners import LEARNERS
+from heroframe.learning.learners.linear import Linear
 from heroframe.learning.learners.prepared import Prepared
 from heroframe.learning.metrics import centred
 from heroframe.learning.recipe import Recipe, SystemRecipe
@@ -24,6 +26,7 @@ from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import Bundle, Head, System
 from heroframe.runtime.device import Device
 from heroframe.systems import features_for, needs_movie, opinion
+from heroframe.systems.interest import INTEREST, INTEREST_FEATURES
 from heroframe.systems.representative import WITHOUT_MOVIE
 
 
@@ -38,7 +41,13 @@ class Trained:
 def features_needed(recipe: Recipe, base: Bundle) -> set[str]:
     inherited = [s for s in base.manifest.systems if s.name in recipe.systems and not recipe.systems[s.name].learner]
     learnt = [*recipe.systems.values(), *recipe.probes.values()]
-    return {name for names in (*map(features_for, inherited), *(s.features for s in learnt)) for name in names}
+    wanted = *map(features_for, inherited), *(s.features for s in learnt), INTEREST_FEATURES * _has_screen(base)
+    return {name for names in wanted for name in names}
+
+
+def _has_screen(base: Bundle) -> bool:
+    """The default bundle's own scorer is trained before its screen."""
+    return "screen" in base.manifest.probes
 
 
 def prepare(examples: Sequence[Example], names: set[str], base: Bundle, device: Device) -> tuple[Table, Bundle]:
@@ -96,8 +105,19 @@ def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: 
     fuser = fitted(fuser, np.where(forgotten, WITHOUT_MOVIE, matrix), table.targets, table.groups)
     head = Head("fuser.onnx", list(recipe.systems), *calibrate(raw_scores(fuser, matrix), table.targets))
     files[head.file] = export(fuser, matrix)
+    if _has_screen(base):
+        log_odds = (head.slope or 1) * raw_scores(fuser, matrix) + head.offset
+        probes["interest"], files[INTEREST.file] = INTEREST, _distilled_interest(table, log_odds)
     manifest = replace(base.manifest, name=name, systems=systems, probes=probes, fuser=head)
     return Bundle(replace(manifest, training_data=[*base.manifest.training_data, *training_data]), files), matrix
+
+
+def _distilled_interest(table: Table, log_odds: Array) -> bytes:
+    """A line through the screen's outputs that follows the new fused score, so that the shortlist shares its taste."""
+    rows, line = table.matrix(INTEREST_FEATURES), Linear()
+    fit = RidgeCV((0.2, 0.6, 2)).fit(rows, log_odds)
+    line.weights, line.bias = fit.coef_, float(fit.intercept_)
+    return export(line, rows)
 
 
 def train_head(file: str, spec: SystemRecipe, table: Table) -> Trained:

@@ -16,7 +16,8 @@ from heroframe.v1.result_pb2 import TimeRange
 # A cut changes the picture this much, and this many times more than the frames beside it do.
 _CUT_CHANGE = 0.3
 _CUT_RATIO = 2.5
-_SAME_SHOT_CHANGE = 0.4
+# Outlines that differ by less than the first are one picture; by less than the second, plainly one shot.
+SAME_PICTURE_CHANGE, SAME_SHOT_CHANGE = 0.12, 0.4
 _FADE_SECONDS = 0.2
 _BLANK_LEVELS = 1.5
 
@@ -47,9 +48,13 @@ def change(a: Array, b: Array) -> float:
     return cv2.norm(a, b, cv2.NORM_L1) / a.size / (contrast + 3)
 
 
-def alike(a: Array, b: Array) -> bool:
-    """Whether two outlines a few seconds apart are plainly one shot."""
-    return change(a, b) < _SAME_SHOT_CHANGE
+def distinct(outlines: Sequence[Array], least_change: float) -> list[int]:
+    """The indices of those that differ this much from every earlier one that does."""
+    kept: list[int] = []
+    for index, picture in enumerate(outlines):
+        if all(change(picture, outlines[other]) >= least_change for other in kept):
+            kept.append(index)
+    return kept
 
 
 def cuts(glimpses: Iterable[Glimpse], frame_seconds: float) -> Iterator[TimeRange]:

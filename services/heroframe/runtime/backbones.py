@@ -1,8 +1,6 @@
-"""The pretrained networks: fetched once from their makers, converted once, then run offline."""
+"""Runs the image networks: the pretrained ones, and a bundle's screen."""
 
 import math
-import os
-import shutil
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,48 +9,16 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from platformdirs import user_cache_path
 
 from heroframe.arrays import Array, Picture, load_array
-from heroframe.errors import HeroframeError, Reason
 from heroframe.runtime.batcher import Batcher
-from heroframe.runtime.device import Device, Precision
+from heroframe.runtime.checkpoints import prepare
+from heroframe.runtime.device import Device
 
-# Raise this when `transformers.py` writes different graphs.
-_GRAPH_VERSION = 2
 _REMEMBERED = 128
+_MOST_CONVNETS = 8
 # Rows and columns of patches.
 Grid = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    repository: str
-    revision: str
-
-    def __str__(self) -> str:
-        return f"{self.repository}@{self.revision}"
-
-    def fetch(self, file: str = "model.safetensors") -> Path:
-        from huggingface_hub import hf_hub_download
-
-        try:
-            return Path(hf_hub_download(self.repository, file, revision=self.revision))
-        except Exception as error:  # The hub's client raises its transport's errors as they are.
-            message = (
-                f"cannot download {self.repository} from huggingface.co, which the first run needs "
-                f"({type(error).__name__}: {str(error).partition(chr(10))[0][:160]})"
-            )
-            raise HeroframeError(Reason.MODEL_UNAVAILABLE, message) from error
-
-
-_SIGLIP = Checkpoint("google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed")
-CHECKPOINTS = {
-    "dino": Checkpoint("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"),
-    "imagenet": Checkpoint("google/vit-base-patch16-224", "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3"),
-    "siglip": _SIGLIP,
-    "siglip-text": _SIGLIP,
-}
 
 
 @dataclass(frozen=True)
@@ -70,40 +36,6 @@ _INPUTS = {
 }
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("HEROFRAME_CACHE_DIR") or user_cache_path("heroframe"))
-
-
-def converted_folder(name: str, precision: Precision) -> Path:
-    return cache_folder() / f"{name}-{CHECKPOINTS[name].revision[:12]}-{precision}-{_GRAPH_VERSION}"
-
-
-def prepare(name: str, precision: Precision) -> Path:
-    """The folder that holds a converted network; the first call makes it."""
-    folder = converted_folder(name, precision)
-    if folder.is_dir():
-        return folder
-    from filelock import FileLock
-
-    from heroframe.runtime.transformers import convert
-
-    partial = folder.with_suffix(".partial")
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.is_dir():
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                convert(name, CHECKPOINTS[name].fetch(), precision, partial)
-                if CHECKPOINTS[name] == _SIGLIP:  # With either tower, so that a first prompt needs no network.
-                    shutil.copyfile(_SIGLIP.fetch("spiece.model"), partial / "spiece.model")
-                partial.rename(folder)
-    except OSError as error:
-        message = f"cannot write the model cache {folder.parent} ({error.strerror}); set HEROFRAME_CACHE_DIR"
-        raise HeroframeError(Reason.MODEL_UNAVAILABLE, message) from error
-    return folder
-
-
 def grid_for(picture: Picture, patches: int) -> Grid:
     """Rows and columns of about `patches` patches, in the picture's own shape."""
     aspect = min(max(picture.shape[1] / picture.shape[0], 1 / 3), 3)
@@ -112,7 +44,7 @@ def grid_for(picture: Picture, patches: int) -> Grid:
 
 
 class Backbone:
-    """One image network on one device."""
+    """One transformer on one device."""
 
     def __init__(self, name: str, device: Device) -> None:
         folder = prepare(name, device.precision)
@@ -122,7 +54,7 @@ class Backbone:
         self._positions = lru_cache(64)(self._resample_positions)
         # A shot's best moment is often the very sample that the survey has just looked at.
         self._recent = lru_cache(_REMEMBERED)(self._tokens)
-        # int8 shares one scale across a batch, which would let a picture change its neighbours.
+        # In int8 a batch shares the last step of its scaling, which would let a picture change its neighbours.
         self._batcher = (
             None if device.precision == "int8" else Batcher[Grid, Array, Array](lambda *call: self.run_batch(*call))
         )
@@ -153,13 +85,33 @@ class Backbone:
         return np.concatenate([first, resampled.reshape(grid[0] * grid[1], -1)])
 
 
+class ConvNet:
+    """A convolutional network on one device. Its first input is a picture, channels first, with levels from -1 to 1."""
+
+    def __init__(self, model: Path | bytes, device: Device) -> None:
+        self._session = device.open(model)
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        self._batcher = (
+            Batcher[tuple[int, ...], Sequence[Array], Array](self.run_batch) if device.name == "cuda" else None
+        )
+
+    def __call__(self, picture: Picture, *others: Array) -> Array:
+        inputs = cv2.dnn.blobFromImage(picture, 1 / 127.5, mean=(127.5,) * 3)[0], *others
+        return self._batcher(picture.shape, inputs) if self._batcher else self.run_batch(picture.shape, [inputs])[0]
+
+    def run_batch(self, shape: tuple[int, ...], batch: Sequence[Sequence[Array]]) -> list[Array]:
+        feed = dict(zip(self._inputs, map(np.stack, zip(*batch, strict=True)), strict=True))
+        return list(self._session.run(None, feed)[0])
+
+
 class Backbones:
     """The image networks of one device, each loaded when it is first used."""
 
     def __init__(self, device: Device) -> None:
         self.device = device
         self._loaded: dict[str, Backbone] = {}
-        self._locks = {name: threading.Lock() for name in _INPUTS}
+        self._locks = {name: threading.Lock() for name in (*_INPUTS, "convnet")}
+        self._convnets = lru_cache(_MOST_CONVNETS)(self._open_convnet)
 
     def load(self, name: str) -> Backbone:
         with self._locks[name]:
@@ -169,3 +121,13 @@ class Backbones:
 
     def run(self, name: str, picture: Picture, grid: Grid) -> Array:
         return self.load(name)(picture, grid)
+
+    def convnet(self, model: str | bytes) -> ConvNet:
+        """By a pretrained one's name, or from an ONNX file's bytes."""
+        with self._locks["convnet"]:
+            return self._convnets(model)
+
+    def _open_convnet(self, model: str | bytes) -> ConvNet:
+        return ConvNet(
+            prepare(model, self.device.precision) / "model.onnx" if isinstance(model, str) else model, self.device
+        )

@@ -12,7 +12,7 @@ import numpy as np
 
 from heroframe.arrays import Array, sigmoid
 from heroframe.errors import HeroframeError, Reason, invalid
-from heroframe.runtime.backbones import CHECKPOINTS
+from heroframe.runtime.checkpoints import CHECKPOINTS
 from heroframe.runtime.device import CPU
 
 FORMAT_VERSION = 1
@@ -106,11 +106,20 @@ class Bundle:
         return output if head.slope is None else sigmoid(head.slope * output + head.offset)
 
     def probe(self, name: str, rows: Array) -> Array:
-        """A bundle that lacks one of the shipped probes uses the shipped one."""
-        owner = self if name in self.manifest.probes else _shipped()
-        if name not in owner.manifest.probes:
-            raise invalid(f"the bundle {self.version} was not trained with {name!r}")
+        owner = self.owner_of(name)
         return owner.run(owner.manifest.probes[name], rows)
+
+    def probe_file(self, name: str) -> bytes:
+        """For a probe that runs on the networks' device."""
+        owner = self.owner_of(name)
+        return owner.files[owner.manifest.probes[name].file]
+
+    def owner_of(self, probe: str) -> "Bundle":
+        """A bundle that lacks one of the shipped probes uses the shipped one."""
+        owner = self if probe in self.manifest.probes else _shipped()
+        if probe not in owner.manifest.probes:
+            raise invalid(f"the bundle {self.version} was not trained with {probe!r}")
+        return owner
 
     def open_all(self) -> None:
         """Heads otherwise open when first used."""

@@ -13,13 +13,18 @@ from heroframe.runtime.device import Precision
 # ONNX Runtime's own fused operators.
 FUSED = "com.microsoft"
 OPSET = 17
+_LARGE = 4096
+# GELU never falls this far below zero.
+_GELU_DIP = 0.2
 Shape = Sequence[int | str]
 
 
 class Graph:
     """A graph under construction. Its inputs and outputs are float32 in every precision."""
 
-    def __init__(self, precision: Precision = "fp32") -> None:
+    def __init__(self, precision: Precision = "fp32", *, compact: bool = False) -> None:
+        """`compact` stores the large weights of an fp32 graph in 16 bits, which halves its file."""
+        self._compact = compact
         self._precision = precision
         self._float = np.float16 if precision == "fp16" else np.float32
         self._nodes: list[onnx.NodeProto] = []
@@ -40,14 +45,18 @@ class Graph:
         )
         return output
 
-    def dense(self, x: str, weight: Array, bias: Array, *, quantise: bool = True) -> str:
-        """`x @ weight + bias`."""
+    def dense(self, x: str, weight: Array, bias: Array, *, quantise: bool = True, rectified: bool = False) -> str:
+        """`x @ weight + bias`. `rectified` says that `x` comes from a GELU, which saves a pass over it."""
         if self._precision != "int8" or not quantise:
             return self.op("Add", self.op("MatMul", x, weight), bias)
         # Seven bits a weight: with eight, AVX2's products saturate.
         scale = np.maximum(np.abs(weight).max(axis=0), 1e-12) / 63
         levels = np.rint(weight / scale).astype(np.int8)
-        return self.op("DynamicQuantizeMatMul", x, levels, scale, "", bias, domain=FUSED)
+        # The runtime gives all rows one scale, and a few huge tokens would leave the others no precision.
+        sizes = x if rectified else self.op("Abs", x)
+        peak = self.op("Add", self.op("ReduceMax", sizes, axes=[-1]), np.array(_GELU_DIP))
+        product = self.op("DynamicQuantizeMatMul", self.op("Div", x, peak), levels, scale, domain=FUSED)
+        return self.op("Add", self.op("Mul", product, peak), bias)
 
     def include(self, model: bytes, x: str) -> str:
         """Run a whole model on `x`, and give its last output."""
@@ -70,6 +79,7 @@ class Graph:
 
     def _weight(self, value: Array) -> str:
         name = f"weight_{len(self._weights)}"
-        typed = value.astype(self._float) if value.dtype.kind == "f" else value
+        halved = self._compact and value.dtype.kind == "f" and value.size > _LARGE
+        typed = value.astype(np.float16 if halved else self._float) if value.dtype.kind == "f" else value
         self._weights.append(numpy_helper.from_array(np.asarray(typed, order="C"), name))
-        return name
+        return self.op("Cast", name, to=TensorProto.FLOAT) if halved else name

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from heroframe.arrays import Array, load_array, unit
-from heroframe.runtime.backbones import prepare
+from heroframe.runtime.checkpoints import prepare
 from heroframe.runtime.device import Device
 
 _END = 1

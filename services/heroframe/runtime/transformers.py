@@ -60,9 +60,9 @@ class _Tower:
         self.tensor = tensor
         self.graph = Graph(precision)
 
-    def dense(self, x: str, name: str, gain: Array | float = 1.0, *, quantise: bool = True) -> str:
+    def dense(self, x: str, name: str, gain: Array | float = 1.0, **options: bool) -> str:
         weight, bias = self.tensor(f"{name}.weight").T, self.tensor(f"{name}.bias")
-        return self.graph.dense(x, weight * gain, bias * gain, quantise=quantise)
+        return self.graph.dense(x, weight * gain, bias * gain, **options)
 
     def norm(self, x: str, name: str, epsilon: float = 1e-6) -> str:
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
@@ -74,7 +74,7 @@ class _Tower:
 
     def feed_forward(self, x: str, name: str, names: _Names, gain: Array | float = 1.0) -> str:
         hidden = self.graph.op(names.activation, self.dense(x, f"{name}.{names.feed_forward[0]}"), domain=FUSED)
-        return self.dense(hidden, f"{name}.{names.feed_forward[1]}", gain)
+        return self.dense(hidden, f"{name}.{names.feed_forward[1]}", gain, rectified=True)
 
     def embed_patches(self, name: str) -> tuple[str, int]:
         kernel = self.tensor(f"{name}.weight")

@@ -13,14 +13,12 @@ from heroframe.media.source import Source
 from heroframe.models import Models, features_used, fuse_opinions, score_features
 from heroframe.parallel import in_parallel
 from heroframe.v1.result_pb2 import HeatMap, Result
-from heroframe.v1.stages_pb2 import Candidates, Look, Plan, Shortlist
+from heroframe.v1.stages_pb2 import Candidates, Look, Plan
 
 _MOST_FRAMES = 10
 
 
-def explain(
-    source: Source, plan: Plan, shortlist: Shortlist, scored: Candidates, result: Result, models: Models
-) -> Result:
+def explain(source: Source, plan: Plan, scored: Candidates, result: Result, models: Models) -> Result:
     by_time = {candidate.time_seconds: candidate for candidate in scored.candidates}
     picks = [frame for frame in result.frames[:_MOST_FRAMES] if frame.time_seconds in by_time]
     with open_reader(source, plan.track) as reader:
@@ -33,7 +31,7 @@ def explain(
             windows = np.array([np.pad(corner, ((0, 1), (0, 1))) for corner in corners])
             windows += np.roll(windows, 1, axis=1)
             windows += np.roll(windows, 1, axis=2)
-            judge = partial(_log_odds, unpack(candidate.features), shortlist.look, models)
+            judge = partial(_log_odds, unpack(candidate.features), scored.look, models)
             whole, *others = in_parallel(judge, [picture, *(_without(picture, window) for window in windows)])
             drops = np.tensordot(whole - np.array(others), windows, 1) / windows.sum(axis=0)
             frame.heat_map.CopyFrom(HeatMap(columns=columns, drops=drops.ravel().round(3)))

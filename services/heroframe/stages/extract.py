@@ -1,5 +1,6 @@
 """Extract: find the best moment of each shortlisted shot, and run every descriptor on that frame."""
 
+import io
 from collections.abc import Iterable
 from functools import partial
 
@@ -13,12 +14,14 @@ from heroframe.media import bars, shots
 from heroframe.media.clips import read_clip
 from heroframe.media.reader import EPSILON, Reader, open_reader
 from heroframe.media.source import Source
+from heroframe.media.stills import read_still
 from heroframe.models import Models, describe_shot, features_used
+from heroframe.systems.look import LOOK_FEATURES
 from heroframe.times import contains
 from heroframe.v1.stages_pb2 import Candidate, Candidates, Look, Plan, Shortlist, Shot
 
-# What fuse needs, whatever the bundle's systems read.
-_ALWAYS = (*faults.FEATURES, "dino", "siglip", "sensitive", "portraits", "character", "saliency")
+# What score and fuse need, whatever the bundle's systems read.
+_ALWAYS = (*faults.FEATURES, *LOOK_FEATURES, "outline", "siglip", "sensitive", "portraits", "saliency")
 _LOOK_EVERY_SECONDS = 0.12
 # The sample is known to be good, so another frame must be this much crisper to replace it.
 _CRISPER = 1.06
@@ -45,47 +48,54 @@ def describe(candidate: Candidate, picture: Picture, source: Source, reader: Rea
 
 
 def _best_moment(reader: Reader, shot: Shot, look: Look, models: Models) -> tuple[Candidate, Picture] | None:
-    glimpses, pictures = _look_around(reader, shot)
-    cuts = list(shots.cuts(glimpses, reader.frame_seconds))
-    steady = shots.same_shot(glimpses, cuts, shot.time_seconds)
-    times = [glimpse.time_seconds for glimpse in steady if glimpse.time_seconds in pictures]
-    if not times:
+    """The screen has chosen among the moments of a watched shot, so a kept picture stands unless it may blink."""
+    if shot.jpeg:
+        candidate, picture = _candidate(shot, shot.time_seconds, read_still(io.BytesIO(shot.jpeg)), look)
+        if not _may_blink(_main_face(picture, models)):
+            return candidate, picture
+    glimpses, whole = _look_around(reader, shot)
+    steady = shots.same_shot(glimpses, list(shots.cuts(glimpses, reader.frame_seconds)), shot.time_seconds)
+    moments = {t: _candidate(shot, t, whole[t], look) for t in (g.time_seconds for g in steady) if t in whole}
+    if not moments:
         return None
-    cut_off = {time: bars.bars_of(pictures[time], look.bars) for time in times}
-    pictures = {time: bars.crop(pictures[time], cut_off[time]) for time in times}
-
-    greys = {time: cv2.cvtColor(pictures[time], cv2.COLOR_RGB2GRAY) for time in times}
-    times.sort(key=lambda time: -sharpness.measure(greys[time])[1] * (_CRISPER if time == shot.time_seconds else 1))
+    pictures = {time: picture for time, (_, picture) in moments.items()}
+    greys = {time: cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for time, picture in pictures.items()}
+    times = sorted(greys, key=lambda t: -sharpness.measure(greys[t])[1] * (_CRISPER if t == shot.time_seconds else 1))
     # A subtitle that comes on makes its frame the crispest.
     clear = (time for time in times if not faults.subtitled(lettering.measure(greys[time], models.bundle), look))
-    best = _with_open_eyes(next(clear, times[0]), clear, pictures, models)
+    candidate, picture = moments[_with_open_eyes(next(clear, times[0]), clear, pictures, models)]
+    candidate.fading |= shots.is_fading(steady, candidate.time_seconds)
+    return candidate, picture
+
+
+def _candidate(shot: Shot, time: float, whole: Picture, look: Look) -> tuple[Candidate, Picture]:
     candidate = Candidate(
-        time_seconds=best, extent=shot.extent, fading=shots.is_fading(steady, best), bars=cut_off[best]
+        time_seconds=time,
+        extent=shot.extent,
+        bars=bars.bars_of(whole, look.bars),
+        fading=shot.fading and time == shot.time_seconds,
+        shot_number=shot.number,
+        tier=shot.tier,
     )
-    candidate.shot_number, known = shot.number, candidate.extent
-    known.range.start_seconds = min(known.range.start_seconds, steady[0].time_seconds)
-    known.range.end_seconds = max(known.range.end_seconds, steady[-1].time_seconds + reader.frame_seconds)
-    for cut in reversed(cuts):
-        if cut.end_seconds == steady[0].time_seconds:
-            known.range.start_seconds, known.start_found = cut.end_seconds, True
-        elif cut.end_seconds > best:
-            known.range.end_seconds, known.end_found = cut.start_seconds, True
-    return candidate, pictures[best]
+    return candidate, bars.crop(whole, candidate.bars)
+
+
+def _main_face(picture: Picture, models: Models) -> Portrait:
+    return Portrait(*models.describe([picture], ["portraits"])[0]["portraits"][0])
+
+
+def _may_blink(face: Portrait) -> bool:
+    return face.confidence > 0.7 and face.closed > _BLINK_ODDS * face.open
 
 
 def _with_open_eyes(crispest: float, others: Iterable[float], pictures: dict[float, Picture], models: Models) -> float:
     """The crispest moment, unless it may be a blink and one of the others furthest from it is plainly better."""
-
-    def face_at(time: float) -> Portrait:
-        return Portrait(*models.describe([pictures[time]], ["portraits"])[0]["portraits"][0])
-
-    def may_blink(face: Portrait) -> bool:
-        return face.confidence > 0.7 and face.closed > _BLINK_ODDS * face.open
-
-    best, face = crispest, face_at(crispest)
-    for time in sorted(others, key=lambda time: -abs(time - crispest))[:_SECOND_LOOKS] if may_blink(face) else ():
-        if may_blink(face) and (other := face_at(time)).open * other.confidence > 1.15 * face.open * face.confidence:
-            best, face = time, other
+    best, face = crispest, _main_face(pictures[crispest], models)
+    for time in sorted(others, key=lambda time: -abs(time - crispest))[:_SECOND_LOOKS] if _may_blink(face) else ():
+        if _may_blink(face):
+            other = _main_face(pictures[time], models)
+            if other.open * other.confidence > 1.15 * face.open * face.confidence:
+                best, face = time, other
     return best
 
 

@@ -23,6 +23,6 @@ def finish(
     sink: Sink,
 ) -> Result:
     """`surveys` only save decoding some tiles again."""
-    ranking = with_pins(source, plan, shortlist.look, ranking, models)
+    ranking = with_pins(source, plan, scored.look, ranking, models)
     result = render(source, plan, shortlist, ranking, sink, (tile for survey in surveys for tile in survey.tiles))
-    return explain(source, plan, shortlist, scored, result, models) if plan.explain else result
+    return explain(source, plan, scored, result, models) if plan.explain else result

@@ -1,5 +1,7 @@
 """Fuse: the MLP makes one score of many; then faulty frames are ruled out and a varied list is chosen."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -7,19 +9,21 @@ import numpy as np
 from heroframe.arrays import FeatureSet, to_tensor, unpack
 from heroframe.artwork import framing
 from heroframe.artwork.shapes import shapes_of
+from heroframe.features.faces import by_prominence
 from heroframe.features.portraits import sure_boxes
 from heroframe.fusion import steering
 from heroframe.fusion.faults import faults, sensitive
-from heroframe.fusion.variety import choose
+from heroframe.fusion.variety import TIER_PICKS, Traits, choose
 from heroframe.models import Models
 from heroframe.results import SENSITIVE, faults_in
 from heroframe.runtime.bundle import Manifest
 from heroframe.stages.shortlist import place_in
-from heroframe.v1.result_pb2 import TASK_SHOTS, Box, Frame
-from heroframe.v1.stages_pb2 import Candidate, Candidates, Choice, Look, Plan, Ranking, Shortlist
+from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, Box, Frame
+from heroframe.v1.stages_pb2 import Candidate, Candidates, Choice, Look, Plan, Ranking
 
 _DIGITS = 4
 _MOST_REASONS = 3
+_STAND_INS = 20
 _MOMENT_SECONDS, _SAME_SCENE = 1, 0.65
 
 
@@ -27,18 +31,25 @@ class _Judged(NamedTuple):
     choice: Choice
     features: FeatureSet
     shot_number: int
+    tier: int
 
 
-def fuse(plan: Plan, shortlist: Shortlist, scored: Candidates, models: Models) -> Ranking:
-    fused = models.fuse([dict(candidate.scores.values) for candidate in scored.candidates])
+def fuse(plan: Plan, scored: Candidates, models: Models) -> Ranking:
+    candidates = [] if plan.task == TASK_PINS else scored.candidates
+    fused = models.fuse([dict(candidate.scores.values) for candidate in candidates])
     judged = [
-        _Judged(judge(one, score, plan, shortlist.look, models.bundle.manifest), unpack(one.features), one.shot_number)
-        for one, score in zip(scored.candidates, fused, strict=True)
+        _Judged(
+            judge(one, score, plan, scored.look, models.bundle.manifest),
+            unpack(one.features),
+            one.shot_number,
+            one.tier,
+        )
+        for one, score in zip(candidates, fused, strict=True)
     ]
     shown = [one for one in judged if not set(one.choice.frame.flags).intersection(SENSITIVE).difference(plan.allow)]
     shown.sort(key=lambda one: -one.choice.frame.score)
     return Ranking(
-        choices=_varied(plan, shown) if shown and plan.task != TASK_SHOTS else [one.choice for one in shown],
+        choices=[one.choice for one in shown] if plan.task == TASK_SHOTS else _varied(plan, shown),
         model_version=models.bundle.version,
         device=models.device.name,
         precision=models.device.precision,
@@ -46,17 +57,37 @@ def fuse(plan: Plan, shortlist: Shortlist, scored: Candidates, models: Models) -
     )
 
 
-def _varied(plan: Plan, best_first: list[_Judged]) -> list[Choice]:
+def _varied(plan: Plan, best_first: list[_Judged]) -> Iterator[Choice]:
+    """Tier by tier, so that the candidates that a larger count brings cannot disturb the earlier picks."""
+    settled: list[_Judged] = []
+    for tier in range(plan.budget.tiers):
+        pool = [one for one in best_first if one.tier <= tier]
+        sound = _one_a_shot([*settled, *(one for one in pool if not faults_in(one.choice.frame))])
+        if pool and not sound:  # Something is better than nothing; its flags say what is wrong.
+            yield min((one.choice for one in pool), key=lambda c: ("black" in c.frame.flags, len(c.frame.flags)))
+            return
+        scores, most = np.array([one.choice.frame.score for one in sound]), TIER_PICKS * (tier + 1)
+        order = choose(scores, [_traits(one, plan) for one in sound], len(settled)) if sound else ()
+        chosen = [sound[index] for index in islice(order, most - len(settled) + _STAND_INS)]
+        for one in chosen:
+            choice = Choice(most_picks=most)
+            choice.MergeFrom(one.choice)
+            yield choice
+        settled = [*settled, *chosen][:most]
+
+
+def _one_a_shot(preferred_first: list[_Judged]) -> list[_Judged]:
     by_shot: dict[int, _Judged] = {}
-    for place, one in enumerate(best_first):
-        if not faults_in(one.choice.frame) and not any(_one_take(one, better) for better in by_shot.values()):
-            by_shot.setdefault(one.shot_number or -place, one)
-    if not by_shot:  # Something is better than nothing; its flags say what is wrong.
-        return [min((one.choice for one in best_first), key=lambda c: ("black" in c.frame.flags, len(c.frame.flags)))]
-    choices, described, _ = zip(*by_shot.values(), strict=True)
-    scores = np.array([choice.frame.score for choice in choices])
-    places = np.array([place_in(plan, choice.frame.time_seconds) for choice in choices])
-    return [choices[index] for index in choose(scores, described, places, len(choices))]
+    for one in preferred_first:
+        if not any(_one_take(one, better) for better in by_shot.values()):
+            by_shot.setdefault(one.shot_number, one)
+    return list(by_shot.values())
+
+
+def _traits(one: _Judged, plan: Plan) -> Traits:
+    _, _, top, _, bottom = by_prominence(one.features["faces"])[0]
+    place = place_in(plan, one.choice.frame.time_seconds)
+    return Traits(one.features["dino"], one.features["character"], bottom - top, place)
 
 
 def _one_take(a: _Judged, b: _Judged) -> bool:
@@ -68,8 +99,8 @@ def _one_take(a: _Judged, b: _Judged) -> bool:
 def judge(candidate: Candidate, fused: float, plan: Plan, look: Look, manifest: Manifest) -> Choice:
     """All that is to be said of one frame, short of rendering it."""
     features, opinions, bars = unpack(candidate.features), candidate.scores.values, candidate.bars
-    found = faults(features, look, opinions.get("usable", features["glance"][0]), fading=candidate.fading)
-    pull = steering.pull(features, plan, look)
+    found = faults(features, look, opinions.get("usable", features["usable"][0]), fading=candidate.fading)
+    pull = steering.pull(steering.closeness(features["siglip"], plan), plan, look) if look.closeness else 0
     # A reason is a score that stands out from the usual.
     standing = {s.praise: (opinions[s.name] - s.usual[0]) / s.usual[1] for s in manifest.systems if s.praise}
     standing["matches the prompt"] = 10 * (pull > 1.5 and bool(plan.prompts))

@@ -9,9 +9,9 @@ from heroframe.models import Models, fuse_opinions, score_features
 from heroframe.parallel import in_parallel
 from heroframe.stages.extract import describe
 from heroframe.stages.fuse import judge
-from heroframe.times import span
+from heroframe.stages.grouping import extent_around
 from heroframe.v1.result_pb2 import Pin
-from heroframe.v1.stages_pb2 import Candidate, Choice, Extent, Look, Plan, Ranking
+from heroframe.v1.stages_pb2 import Candidate, Choice, Look, Plan, Ranking
 
 
 def with_pins(source: Source, plan: Plan, look: Look, ranking: Ranking, models: Models) -> Ranking:
@@ -21,7 +21,7 @@ def with_pins(source: Source, plan: Plan, look: Look, ranking: Ranking, models: 
         with open_reader(source, plan.track) as reader:
             frame = reader.shown_at(time_named(plan.track.movie, pin.time, "the frame's time"))
             time, picture = frame.time_seconds, frame.picture()
-            candidate = Candidate(time_seconds=time, extent=Extent(range=span(time, time + reader.frame_seconds)))
+            candidate = Candidate(time_seconds=time, extent=extent_around(plan, time))
             candidate.bars.CopyFrom(bars.bars_of(picture, look.bars))
             describe(candidate, bars.crop(picture, candidate.bars), source, reader, models)
         opinions = score_features(models.bundle, unpack(candidate.features), look)

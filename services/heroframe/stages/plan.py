@@ -8,42 +8,53 @@ from itertools import pairwise
 
 from heroframe.artwork.trickplay.layout import Layout
 from heroframe.errors import invalid
+from heroframe.fusion.variety import TIER_PICKS
 from heroframe.media.probe import probe
 from heroframe.media.source import Source
 from heroframe.media.timecodes import time_named
 from heroframe.options import check_options, sentences_of
 from heroframe.times import clock, parse_range, parse_time, span, subtract
 from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, Artwork, Effort, Movie, PickOptions, TimeRange
-from heroframe.v1.stages_pb2 import Budget, Chunk, Plan
+from heroframe.v1.stages_pb2 import Budget, Chunk, Plan, Track
 
 DEFAULT_COUNT = 10
+# The default sees every shot that lasts this long.
+SEEN_SECONDS = 2
 _FEATURE_SECONDS = 40 * 60
 _UNSPOILED_SHARE = 0.8
 _CLOSEST_SAMPLES_SECONDS = 0.25
-_CHUNK_SAMPLES = 18
-# A chunk keeps its pictures in memory, so past this it is cut even between keyframes.
-_MOST_CHUNK_SAMPLES = 200
+# A window is short, and is decoded whole, up to this length and this many pixels: three minutes of 1080p24.
+_SHORT_SECONDS, _SHORT_PIXELS = 900, 180 * 24 * 1920 * 1080
+# So many chunks keep the cores busy to the end; their size stays within these numbers of samples.
+_CHUNKS, _FEWEST_CHUNK_SAMPLES, _MOST_CHUNK_SAMPLES = 24, 12, 120
+# Past this many times its size, a chunk is cut even between keyframes.
+_LONGEST_CHUNK = 16
+_KEPT_PER_CANDIDATE = 3
+# A tier has stand-ins for this many rejected picks.
+_SPARE_PICKS = 3
 
 
 @dataclass(frozen=True)
 class _Spend:
     """For ten picks from ten minutes."""
 
+    # No shot of this length goes unseen. None lets a longer film's samples lie further apart.
+    seen_seconds: float | None
+    # How many samples are wanted, where that is more.
     samples: int
-    glances: int
     candidates: int
     moment_seconds: float
     reach_seconds: float
 
 
-_BALANCED = _Spend(120, 60, 17, 0.5, 4)
-# Enough to learn the movie's bars.
-_FOR_PINS = _Spend(8, 2, 0, 0, 0)
+_BALANCED = _Spend(SEEN_SECONDS, 200, 24, 0.3, 16)
+# Enough to learn the movie's bars and look.
+_FOR_PINS = _Spend(None, 8, 2, 0, 0)
 _EFFORTS = {
     Effort.EFFORT_UNSPECIFIED: _BALANCED,
-    Effort.EFFORT_FAST: _Spend(54, 27, 12, 0.2, 0),
+    Effort.EFFORT_FAST: _Spend(None, 80, 14, 0.2, 0),
     Effort.EFFORT_BALANCED: _BALANCED,
-    Effort.EFFORT_THOROUGH: _Spend(640, 280, 48, 1, 20),
+    Effort.EFFORT_THOROUGH: _Spend(1, 800, 64, 1, 60),
 }
 
 
@@ -63,33 +74,23 @@ def plan(source: Source, options: PickOptions) -> Plan:
 
     check_against(track.movie, options.artwork)
     all_shots, pins_only = options.task == TASK_SHOTS, options.task == TASK_PINS
-    spend = _FOR_PINS if pins_only else _EFFORTS[options.effort]
-    count = DEFAULT_COUNT if all_shots or pins_only else options.count or DEFAULT_COUNT
+    count = options.count if all_shots else 0 if pins_only else options.count or DEFAULT_COUNT
     seconds = sum(part.end_seconds - part.start_seconds for part in parts)
-    # A longer film has more shots, but no more need of each.
-    longer = 1 if pins_only else max(1, (seconds / 600) ** 0.45)
-    scale = max(longer, count / DEFAULT_COUNT / 1.5)
-    spacing = seconds / (spend.samples * scale)
-    # Above this size, decoding frame after frame costs more than the networks do.
-    pixels = track.movie.width * track.movie.height
-    costly = pixels > 1280 * 720
-    budget = Budget(
-        spacing_seconds=max(spacing, min(_CLOSEST_SAMPLES_SECONDS, seconds / 8)),
-        gap_seconds=0 if all_shots else math.inf if pins_only else 3 * spacing,
-        candidates=math.ceil(max(count + 2, 8) * spend.candidates / (DEFAULT_COUNT + 2) * longer**0.6),
-        moment_seconds=spend.moment_seconds,
-        reach_seconds=spend.reach_seconds / (1 + costly + 2 * (pixels > 2560 * 1440)),
-        tail_seconds=1.9 * spacing * costly,
+    budget = _budget(track, seconds, _FOR_PINS if pins_only else _EFFORTS[options.effort])
+    budget.tiers = (
+        1 if pins_only else math.ceil((count + max(len(options.artwork.rejects) - _SPARE_PICKS, 0)) / TIER_PICKS)
     )
+    budget.gap_seconds = math.inf if pins_only else budget.gap_seconds
+    kept = _KEPT_PER_CANDIDATE * budget.candidates / seconds
     chunks = [
-        Chunk(range=span(start, end), glances=math.ceil(spend.glances * scale * (end - start) / seconds - 1e-9))
+        Chunk(range=span(start, end), kept_pictures=math.ceil(kept * (end - start)))
         for part in parts
-        for start, end in pairwise(_boundaries(part, track.keyframes, budget.spacing_seconds))
+        for start, end in pairwise(_boundaries(part, track.keyframes, _chunk_seconds(track, budget, seconds)))
     ]
     skipped = subtract(window, parts)
     return Plan(
         track=track,
-        count=options.count if all_shots else 0 if pins_only else count,
+        count=count,
         task=options.task,
         explain=options.explain,
         window=window,
@@ -101,6 +102,11 @@ def plan(source: Source, options: PickOptions) -> Plan:
         prompts=sentences_of(options.prompt),
         avoids=sentences_of(options.avoid),
     )
+
+
+def longest_gap(shot_seconds: float, movie: Movie) -> float:
+    """How far apart samples may lie, for every shot of this length to hold one. Timestamps may be rounded."""
+    return math.ceil(shot_seconds * movie.frame_rate - 1e-3) / movie.frame_rate + 0.002
 
 
 def check_against(movie: Movie, artwork: Artwork) -> None:
@@ -123,13 +129,42 @@ def _window(options: PickOptions, duration: float) -> TimeRange:
     return span(start, end)
 
 
-def _boundaries(part: TimeRange, keyframes: Sequence[float], spacing: float) -> Iterator[float]:
+def _budget(track: Track, seconds: float, spend: _Spend) -> Budget:
+    """None of it depends on the count, so that a longer list only adds to a shorter one."""
+    movie = track.movie
+    # A longer film has more shots, but no more need of each.
+    longer = 1 if spend is _FOR_PINS else max(seconds / 600, 1)
+    spacing = max(seconds / (spend.samples * longer**0.6), min(_CLOSEST_SAMPLES_SECONDS, seconds / 8))
+    spacing = min(spacing, (spend.seen_seconds or math.inf) / 2)
+    short = seconds <= min(_SHORT_SECONDS, _SHORT_PIXELS / (movie.width * movie.height * movie.frame_rate))
+    return Budget(
+        spacing_seconds=spacing,
+        gap_seconds=longest_gap(spend.seen_seconds, movie) if spend.seen_seconds else 3 * spacing,
+        watch_all=bool(spend.seen_seconds and short and _keyframe_seconds(track) > 1.5 * spacing),
+        candidates=round(spend.candidates * longer**0.25),
+        tier_candidates=round(0.7 * spend.candidates),
+        moment_seconds=spend.moment_seconds,
+        reach_seconds=spend.reach_seconds,
+    )
+
+
+def _keyframe_seconds(track: Track) -> float:
+    return track.movie.duration_seconds / len(track.keyframes)
+
+
+def _chunk_seconds(track: Track, budget: Budget, seconds: float) -> float:
+    on_keyframes = not budget.watch_all and _keyframe_seconds(track) <= budget.gap_seconds
+    step = max(budget.spacing_seconds, _keyframe_seconds(track) * on_keyframes)
+    return min(max(seconds / _CHUNKS, _FEWEST_CHUNK_SAMPLES * step), _MOST_CHUNK_SAMPLES * step)
+
+
+def _boundaries(part: TimeRange, keyframes: Sequence[float], length: float) -> Iterator[float]:
     """Cut at keyframes, so that no frame is decoded for two chunks."""
     at, end = part.start_seconds, part.end_seconds
     while at < end:
         yield at
-        index = bisect_left(keyframes, at + 0.9 * _CHUNK_SAMPLES * spacing)
-        at = min(keyframes[index] if index < len(keyframes) else end, at + _MOST_CHUNK_SAMPLES * spacing)
-        if end - at < _CHUNK_SAMPLES * spacing / 4:
+        index = bisect_left(keyframes, at + 0.9 * length)
+        at = min(keyframes[index] if index < len(keyframes) else end, at + _LONGEST_CHUNK * length)
+        if end - at < length / 4:
             break
     yield end

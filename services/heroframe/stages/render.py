@@ -69,6 +69,7 @@ def render(
         device=ranking.device,
         precision=ranking.precision,
         timeline=shortlist.timeline,
+        unsampled=shortlist.unsampled,
         trickplay=trickplay(source, plan, tiles, sink) if plan.artwork.trickplay else (),
         preview=preview(source, plan, _for_preview(ranking, frames, rejects), sink)
         if plan.artwork.preview_seconds
@@ -78,15 +79,20 @@ def render(
     return result
 
 
-def _picks(source: Source, plan: Plan, ranking: Ranking, rejects: list[float], stack: ExitStack) -> Iterable[_Rendered]:
+def _picks(source: Source, plan: Plan, ranking: Ranking, rejects: list[float], stack: ExitStack) -> list[_Rendered]:
+    """In order of choice. A batch is no larger than what could be picked from it, so none is rendered in vain."""
     picks: list[_Rendered] = []
-    waiting, count = list(ranking.choices), max(plan.count, len(plan.artwork.pins))
-    while waiting and (short := count - len(picks)):
-        batch, waiting = waiting[:short], waiting[short:]
-        for pick in _render_all(source, plan, batch, stack):
-            if _is_wanted(pick.frame, rejects, [other.frame for other in picks]):
-                picks.append(pick)
-    return sorted(picks, key=lambda pick: -2 if pick.frame.pinned else -pick.frame.score)
+    pins = len(plan.artwork.pins)
+    count = max(plan.count, pins)
+    for most, tier in groupby(ranking.choices, lambda choice: choice.most_picks):
+        picked = {pick.frame.time_seconds for pick in picks}
+        waiting = [choice for choice in tier if choice.frame.time_seconds not in picked]
+        while waiting and (short := min(count, pins + (most or count)) - len(picks)) > 0:
+            batch, waiting = waiting[:short], waiting[short:]
+            for pick in _render_all(source, plan, batch, stack):
+                if _is_wanted(pick.frame, rejects, [other.frame for other in picks]):
+                    picks.append(pick)
+    return picks
 
 
 def _all_shots(
@@ -122,7 +128,7 @@ def _render_all(source: Source, plan: Plan, choices: Sequence[Choice], stack: Ex
                 if decoded is None:  # Damage that coarser decoding stepped over; the next choice stands in.
                     continue
                 picture, subject = bars.crop(decoded.full(), choice.bars), Subject.of(choice)
-                frame.shot.CopyFrom(find_bounds(reader, decoded, choice.extent, plan.budget.reach_seconds))
+                frame.shot.CopyFrom(find_bounds(reader, frame.time_seconds, choice.extent))
                 rendered[index] = _Rendered(frame, stack.enter_context(SpooledTemporaryFile(_BYTES_IN_MEMORY)))  # noqa: SIM115
                 for shape in shapes_of(plan.artwork):
                     within = sides_of(choice.box) if choice.HasField("box") else WHOLE
@@ -145,8 +151,9 @@ def _for_preview(ranking: Ranking, frames: Sequence[Frame], rejects: list[float]
     taken = [*rejects, *(frame.time_seconds for frame in frames)]
     others = [
         choice
-        for choice in ranking.choices
+        for choice in {choice.frame.time_seconds: choice for choice in ranking.choices}.values()
         if not any(contains(choice.extent.range, time) for time in taken)
+        and not any(contains(frame.shot, choice.frame.time_seconds) for frame in frames)
         and all(abs(choice.frame.time_seconds - time) > _NEAR_SECONDS for time in rejects)
     ]
     chosen = [*(by_time[frame.time_seconds] for frame in frames), *others]

@@ -1,10 +1,12 @@
-"""Score: each system gives its own opinion of each candidate."""
+"""Score: the candidates complete the movie's look, and each system gives its own opinion of each."""
 
 from collections.abc import Sequence
 
 from heroframe.arrays import unpack
 from heroframe.errors import HeroframeError, Reason
+from heroframe.media.shots import SAME_PICTURE_CHANGE, distinct
 from heroframe.models import Models
+from heroframe.systems.look import with_content
 from heroframe.v1.stages_pb2 import Candidates, Shortlist
 
 
@@ -14,9 +16,13 @@ def too_damaged() -> HeroframeError:
 
 def score(shortlist: Shortlist, groups: Sequence[Candidates], models: Models) -> Candidates:
     scored = Candidates(candidates=[candidate for group in groups for candidate in group.candidates])
-    if not scored.candidates and any(group.shots for group in shortlist.groups):
+    described = [unpack(candidate.features) for candidate in scored.candidates]
+    # Later tiers come and go with the count, and must not change a score.
+    first = [features for candidate, features in zip(scored.candidates, described, strict=True) if not candidate.tier]
+    if not first:
         raise too_damaged()
-    opinions = models.score([unpack(candidate.features) for candidate in scored.candidates], shortlist.look)
-    for candidate, row in zip(scored.candidates, opinions, strict=True):
+    varied = distinct([features["outline"] for features in first], SAME_PICTURE_CHANGE)
+    scored.look.CopyFrom(with_content(shortlist.look, [first[index] for index in varied]))
+    for candidate, row in zip(scored.candidates, models.score(described, scored.look), strict=True):
         candidate.scores.values.update(row)
     return scored

@@ -7,10 +7,8 @@ import numpy as np
 
 from heroframe.arrays import Array, FeatureSet, to_tensor, unit
 from heroframe.features.tone import Tone
-from heroframe.v1.stages_pb2 import Look
+from heroframe.v1.stages_pb2 import Look, Tensor
 
-# What the small network adds to a sample.
-GLANCE_FEATURES = ("dino", "glance", "text", "strokes", "faces", "character", "composition")
 LOOK_FEATURES = ("dino", "text", "strokes", "tone", "sharpness", "character")
 _FEWEST_FOR_WATERMARK = 3
 _LARGEST_CAST = 128
@@ -19,29 +17,47 @@ _AROUND = np.ones((3, 3), np.uint8)
 _LARGEST_WATERMARK = 0.35
 
 
-def look_of(glanced: Sequence[FeatureSet]) -> Look:
-    # Cards and black frames are no part of a movie's look.
-    weights = np.array([features.get("glance", [1])[0] for features in glanced]) + 1e-3
+def look_of(described: Sequence[FeatureSet]) -> Look:
+    """From frames with every one of `LOOK_FEATURES`."""
+    return with_content(plain_look(described, _usable(described)), described)
+
+
+def plain_look(measured: Sequence[FeatureSet], weights: Array) -> Look:
+    """What needs no large network. Cards and black frames are no part of a look, so they should weigh little."""
     look = Look(
-        centre=to_tensor(unit(np.average([features["dino"] for features in glanced], 0, weights))),
-        highlight=_median([Tone(*features["tone"]).highlight for features in glanced], weights),
-        sharpness=_median([features["sharpness"][1] for features in glanced], weights),
+        highlight=_median([Tone(*features["tone"]).highlight for features in measured], weights),
+        sharpness=_median([features["sharpness"][1] for features in measured], weights),
     )
-    if cast := [features["character"] for features in glanced if np.any(features.get("character", 0))]:
-        look.cast.CopyFrom(to_tensor(np.array(cast[:: -(-len(cast) // _LARGEST_CAST)])))
-    if len(glanced) >= _FEWEST_FOR_WATERMARK:
-        fixed = _fixed_strokes(glanced)
-        for name, find in (("text", _watermark), ("lettering", _small_watermark)):
-            if name in glanced[0]:
-                cells = find(np.array([features[name] for features in glanced]), fixed)
-                if 0 < cells.mean() < _LARGEST_WATERMARK:
-                    getattr(look, name).CopyFrom(to_tensor(cells))
+    _mask(look.lettering, [row for row in measured if {"strokes", "lettering"} <= row.keys()], "lettering")
     return look
 
 
-def _fixed_strokes(glanced: Sequence[FeatureSet]) -> Array:
+def with_content(plain: Look, described: Sequence[FeatureSet]) -> Look:
+    """With the movie's typical picture, its cast and its large watermark, from frames that differ from each other."""
+    look = Look(centre=to_tensor(unit(np.average([row["dino"] for row in described], 0, _usable(described)))))
+    look.MergeFrom(plain)
+    if cast := [features["character"] for features in described if features["character"].any()]:
+        look.cast.CopyFrom(to_tensor(np.array(cast[:: -(-len(cast) // _LARGEST_CAST)])))
+    _mask(look.text, described, "text")
+    return look
+
+
+def _usable(described: Sequence[FeatureSet]) -> Array:
+    return np.array([features.get("usable", [1])[0] + 1e-3 for features in described])
+
+
+def _mask(field: Tensor, described: Sequence[FeatureSet], name: str) -> None:
+    """Sets `field` to the cells of a descriptor's map that hold a watermark, if any do."""
+    if len(described) >= _FEWEST_FOR_WATERMARK:
+        find = _watermark if name == "text" else _small_watermark
+        cells = find(np.array([features[name] for features in described]), _fixed_strokes(described))
+        if 0 < cells.mean() < _LARGEST_WATERMARK:
+            field.CopyFrom(to_tensor(cells))
+
+
+def _fixed_strokes(described: Sequence[FeatureSet]) -> Array:
     """The pixels that show the very same stroke from start to end. Subtitles' strokes change."""
-    thirds = np.array_split(np.array([features["strokes"] for features in glanced]), 3)
+    thirds = np.array_split(np.array([features["strokes"] for features in described]), 3)
     relief = np.array([third.mean(axis=0, dtype=np.float32) - 1 for third in thirds])
     fixed: Array = (np.abs(relief).min(axis=0) > 0.5) & (np.abs(relief.mean(axis=0)) > 0.6)
     return fixed.astype(np.float32)

@@ -28,11 +28,11 @@ class _EffortEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Effort.ValueTy
     EFFORT_UNSPECIFIED: _Effort.ValueType  # 0
     """The same as EFFORT_BALANCED."""
     EFFORT_FAST: _Effort.ValueType  # 1
-    """About half the work of balanced."""
+    """For back-fills. It samples sparsely, so it may skip shots."""
     EFFORT_BALANCED: _Effort.ValueType  # 2
-    """The default."""
+    """The default. It sees every shot of two seconds or more."""
     EFFORT_THOROUGH: _Effort.ValueType  # 3
-    """About three times the work of balanced."""
+    """It sees every shot of a second or more, and gives the large networks over twice as many frames."""
 
 class Effort(_Effort, metaclass=_EffortEnumTypeWrapper):
     """How much of the movie is looked at. It changes budgets only, never the rules."""
@@ -40,11 +40,11 @@ class Effort(_Effort, metaclass=_EffortEnumTypeWrapper):
 EFFORT_UNSPECIFIED: Effort.ValueType  # 0
 """The same as EFFORT_BALANCED."""
 EFFORT_FAST: Effort.ValueType  # 1
-"""About half the work of balanced."""
+"""For back-fills. It samples sparsely, so it may skip shots."""
 EFFORT_BALANCED: Effort.ValueType  # 2
-"""The default."""
+"""The default. It sees every shot of two seconds or more."""
 EFFORT_THOROUGH: Effort.ValueType  # 3
-"""About three times the work of balanced."""
+"""It sees every shot of a second or more, and gives the large networks over twice as many frames."""
 Global___Effort: _TypeAlias = Effort  # noqa: Y015
 
 class _Task:
@@ -295,6 +295,7 @@ class Result(_message.Message):
     TASK_FIELD_NUMBER: _builtins.int
     TRICKPLAY_FIELD_NUMBER: _builtins.int
     PREVIEW_FIELD_NUMBER: _builtins.int
+    UNSAMPLED_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this format: 1."""
     model_version: _builtins.str
@@ -302,7 +303,7 @@ class Result(_message.Message):
     device: _builtins.str
     """Where the networks ran: "cpu" or "cuda"."""
     precision: _builtins.str
-    """Their number format: "int8" or "fp16". Picks are equal within one device and precision."""
+    """Their number format: "int8" or "fp16". Picks are equal within one precision and model of processor."""
     folder: _builtins.str
     """The name of the folder, under the output folder, that holds `result.json`. Empty until it is saved."""
     task: Global___Task.ValueType
@@ -313,7 +314,9 @@ class Result(_message.Message):
 
     @_builtins.property
     def frames(self) -> _containers.RepeatedCompositeFieldContainer[Global___Frame]:
-        """The picks, best first. Fewer than asked for come with a warning."""
+        """The picks, best first: a larger count only adds to the end. Variety counts, so scores need not fall.
+        Fewer than asked for come with a warning.
+        """
 
     @_builtins.property
     def window(self) -> Global___TimeRange:
@@ -329,7 +332,7 @@ class Result(_message.Message):
 
     @_builtins.property
     def timeline(self) -> _containers.RepeatedCompositeFieldContainer[Global___InterestPoint]:
-        """A quick estimate of interest along the window, in order of time."""
+        """The screen's estimate for each sample, in order of time. Past 3,000 samples, the best of each few."""
 
     @_builtins.property
     def trickplay(self) -> _containers.RepeatedCompositeFieldContainer[Global___Trickplay]:
@@ -338,6 +341,10 @@ class Result(_message.Message):
     @_builtins.property
     def preview(self) -> Global___Preview:
         """The hover clip, if one was asked for."""
+
+    @_builtins.property
+    def unsampled(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimeRange]:
+        """The gaps in the timeline: parts of the window in which a shot of two seconds could have gone unseen."""
 
     def __init__(
         self,
@@ -356,10 +363,11 @@ class Result(_message.Message):
         task: Global___Task.ValueType = ...,
         trickplay: _abc.Iterable[Global___Trickplay] | None = ...,
         preview: Global___Preview | None = ...,
+        unsampled: _abc.Iterable[Global___TimeRange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["movie", b"movie", "preview", b"preview", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "folder", b"folder", "format_version", b"format_version", "frames", b"frames", "model_version", b"model_version", "movie", b"movie", "precision", b"precision", "preview", b"preview", "skipped", b"skipped", "task", b"task", "timeline", b"timeline", "trickplay", b"trickplay", "warnings", b"warnings", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "folder", b"folder", "format_version", b"format_version", "frames", b"frames", "model_version", b"model_version", "movie", b"movie", "precision", b"precision", "preview", b"preview", "skipped", b"skipped", "task", b"task", "timeline", b"timeline", "trickplay", b"trickplay", "unsampled", b"unsampled", "warnings", b"warnings", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -566,7 +574,7 @@ class Frame(_message.Message):
 
     @_builtins.property
     def shot(self) -> Global___TimeRange:
-        """The shot that holds the frame. It may stop a few frames short of a cut, or at the effort's reach."""
+        """The shot that holds the frame. Each end is right to within one sample, and stays inside the window."""
 
     @_builtins.property
     def images(self) -> _containers.RepeatedCompositeFieldContainer[Global___Image]:

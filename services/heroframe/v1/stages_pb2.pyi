@@ -235,19 +235,25 @@ class Budget(_message.Message):
     CANDIDATES_FIELD_NUMBER: _builtins.int
     MOMENT_SECONDS_FIELD_NUMBER: _builtins.int
     REACH_SECONDS_FIELD_NUMBER: _builtins.int
-    TAIL_SECONDS_FIELD_NUMBER: _builtins.int
+    WATCH_ALL_FIELD_NUMBER: _builtins.int
+    TIER_CANDIDATES_FIELD_NUMBER: _builtins.int
+    TIERS_FIELD_NUMBER: _builtins.int
     spacing_seconds: _builtins.float
-    """Seconds between samples."""
+    """Seconds between samples, where there are frames to choose from."""
     gap_seconds: _builtins.float
-    """A longer gap between keyframes is filled by decoding."""
+    """The longest time from one sample to the next. A longer gap between keyframes is filled by decoding."""
     candidates: _builtins.int
-    """Shots that get every descriptor."""
+    """The frames that get every descriptor for the first ten picks. It does not depend on the count."""
     moment_seconds: _builtins.float
     """Seconds around a sample that are searched for the best moment."""
     reach_seconds: _builtins.float
-    """Seconds searched for a pick's cuts, each way."""
-    tail_seconds: _builtins.float
-    """Seconds at the end of such a gap that are left undecoded."""
+    """Seconds that may be decoded to find a pick's cuts, each way."""
+    watch_all: _builtins.bool
+    """Whether the whole window is decoded, wherever its keyframes lie."""
+    tier_candidates: _builtins.int
+    """The candidates that each further ten picks add."""
+    tiers: _builtins.int
+    """How many tens of picks there are candidates for."""
     def __init__(
         self,
         *,
@@ -256,11 +262,13 @@ class Budget(_message.Message):
         candidates: _builtins.int = ...,
         moment_seconds: _builtins.float = ...,
         reach_seconds: _builtins.float = ...,
-        tail_seconds: _builtins.float = ...,
+        watch_all: _builtins.bool = ...,
+        tier_candidates: _builtins.int = ...,
+        tiers: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds", "tail_seconds", b"tail_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds", "tier_candidates", b"tier_candidates", "tiers", b"tiers", "watch_all", b"watch_all"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -273,9 +281,9 @@ class Chunk(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RANGE_FIELD_NUMBER: _builtins.int
-    GLANCES_FIELD_NUMBER: _builtins.int
-    glances: _builtins.int
-    """How many of its samples get the small backbone."""
+    KEPT_PICTURES_FIELD_NUMBER: _builtins.int
+    kept_pictures: _builtins.int
+    """How many of its best samples keep their pictures, so that they need not be decoded again."""
     @_builtins.property
     def range(self) -> _result_pb2.TimeRange:
         """Its span."""
@@ -284,11 +292,11 @@ class Chunk(_message.Message):
         self,
         *,
         range: _result_pb2.TimeRange | None = ...,
-        glances: _builtins.int = ...,
+        kept_pictures: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["glances", b"glances", "range", b"range"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kept_pictures", b"kept_pictures", "range", b"range"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -431,20 +439,23 @@ class Sample(_message.Message):
     TIME_SECONDS_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
     BARS_FIELD_NUMBER: _builtins.int
-    WATCHED_FIELD_NUMBER: _builtins.int
     FADING_FIELD_NUMBER: _builtins.int
     KEYFRAME_FIELD_NUMBER: _builtins.int
+    INTEREST_FIELD_NUMBER: _builtins.int
+    JPEG_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """Its time."""
-    watched: _builtins.bool
-    """Whether every moment since the previous sample was watched for cuts."""
     fading: _builtins.bool
     """Whether it was seen to lie in a fade or a dissolve."""
     keyframe: _builtins.bool
     """Whether it decodes without any other frame."""
+    interest: _builtins.float
+    """The screen's estimate of its fused score."""
+    jpeg: _builtins.bytes
+    """Its picture, if it is among its chunk's best and is no keyframe."""
     @_builtins.property
     def features(self) -> Global___Features:
-        """The cheap measures, and for some samples the small backbone's."""
+        """The cheap measures, and what tells one picture or person from another."""
 
     @_builtins.property
     def bars(self) -> Global___Bars:
@@ -456,13 +467,14 @@ class Sample(_message.Message):
         time_seconds: _builtins.float = ...,
         features: Global___Features | None = ...,
         bars: Global___Bars | None = ...,
-        watched: _builtins.bool = ...,
         fading: _builtins.bool = ...,
         keyframe: _builtins.bool = ...,
+        interest: _builtins.float = ...,
+        jpeg: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "features", b"features"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "fading", b"fading", "features", b"features", "keyframe", b"keyframe", "time_seconds", b"time_seconds", "watched", b"watched"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "fading", b"fading", "features", b"features", "interest", b"interest", "jpeg", b"jpeg", "keyframe", b"keyframe", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -504,6 +516,7 @@ class Survey(_message.Message):
     DAMAGED_FIELD_NUMBER: _builtins.int
     CUTS_FIELD_NUMBER: _builtins.int
     TILES_FIELD_NUMBER: _builtins.int
+    WATCHED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sample]:
         """In order of time."""
@@ -520,6 +533,10 @@ class Survey(_message.Message):
     def tiles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tile]:
         """Frames that were decoded anyway, and can serve as tiles."""
 
+    @_builtins.property
+    def watched(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.TimeRange]:
+        """The ranges in which every cut was seen."""
+
     def __init__(
         self,
         *,
@@ -527,10 +544,11 @@ class Survey(_message.Message):
         damaged: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
         cuts: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
         tiles: _abc.Iterable[Global___Tile] | None = ...,
+        watched: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cuts", b"cuts", "damaged", b"damaged", "samples", b"samples", "tiles", b"tiles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cuts", b"cuts", "damaged", b"damaged", "samples", b"samples", "tiles", b"tiles", "watched", b"watched"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -568,7 +586,7 @@ class Look(_message.Message):
 
     @_builtins.property
     def cast(self) -> Global___Tensor:
-        """The main face of each sample that has one, as the descriptor "character"."""
+        """The main face of each of its good frames that has one, as the descriptor "character"."""
 
     @_builtins.property
     def closeness(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
@@ -600,31 +618,35 @@ Global___Look: _TypeAlias = Look  # noqa: Y015
 
 @_typing.final
 class Extent(_message.Message):
-    """The part of a shot that is known so far."""
+    """What is known of a shot's bounds."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RANGE_FIELD_NUMBER: _builtins.int
-    START_FOUND_FIELD_NUMBER: _builtins.int
-    END_FOUND_FIELD_NUMBER: _builtins.int
-    start_found: _builtins.bool
-    """Whether the shot is known to start there."""
-    end_found: _builtins.bool
-    """Whether the shot is known to end there."""
+    DOUBTS_FIELD_NUMBER: _builtins.int
+    WIDEST_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def range(self) -> _result_pb2.TimeRange:
         """Every frame in it belongs to the shot."""
+
+    @_builtins.property
+    def doubts(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.TimeRange]:
+        """The unwatched gaps between samples in which the shot may start or end, in order of time."""
+
+    @_builtins.property
+    def widest(self) -> _result_pb2.TimeRange:
+        """The shot, if none of those holds a cut."""
 
     def __init__(
         self,
         *,
         range: _result_pb2.TimeRange | None = ...,
-        start_found: _builtins.bool = ...,
-        end_found: _builtins.bool = ...,
+        doubts: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
+        widest: _result_pb2.TimeRange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range", "widest", b"widest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_found", b"end_found", "range", b"range", "start_found", b"start_found"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["doubts", b"doubts", "range", b"range", "widest", b"widest"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -641,10 +663,19 @@ class Shot(_message.Message):
     SEARCH_FIELD_NUMBER: _builtins.int
     ALLOWED_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
+    TIER_FIELD_NUMBER: _builtins.int
+    JPEG_FIELD_NUMBER: _builtins.int
+    FADING_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """The time of its best sample."""
     number: _builtins.int
     """From 1. Several moments of one shot share it."""
+    tier: _builtins.int
+    """From 0. The first ten picks come from tier 0, the next ten from tiers 0 and 1, and so on."""
+    jpeg: _builtins.bytes
+    """The sample's picture, where the survey kept it."""
+    fading: _builtins.bool
+    """Whether the survey saw the sample to lie in a fade or a dissolve."""
     @_builtins.property
     def extent(self) -> Global___Extent:
         """What is known of its bounds."""
@@ -665,10 +696,13 @@ class Shot(_message.Message):
         search: _result_pb2.TimeRange | None = ...,
         allowed: _result_pb2.TimeRange | None = ...,
         number: _builtins.int = ...,
+        tier: _builtins.int = ...,
+        jpeg: _builtins.bytes = ...,
+        fading: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "number", b"number", "search", b"search", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "fading", b"fading", "jpeg", b"jpeg", "number", b"number", "search", b"search", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -708,9 +742,10 @@ class Shortlist(_message.Message):
     GROUPS_FIELD_NUMBER: _builtins.int
     TIMELINE_FIELD_NUMBER: _builtins.int
     DAMAGED_FIELD_NUMBER: _builtins.int
+    UNSAMPLED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def look(self) -> Global___Look:
-        """What is usual for the movie."""
+        """What is usual for the movie, as far as its samples show."""
 
     @_builtins.property
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___ShotGroup]:
@@ -724,6 +759,10 @@ class Shortlist(_message.Message):
     def damaged(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.TimeRange]:
         """Ranges that could not be decoded."""
 
+    @_builtins.property
+    def unsampled(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.TimeRange]:
+        """The gaps in the timeline."""
+
     def __init__(
         self,
         *,
@@ -731,10 +770,11 @@ class Shortlist(_message.Message):
         groups: _abc.Iterable[Global___ShotGroup] | None = ...,
         timeline: _abc.Iterable[_result_pb2.InterestPoint] | None = ...,
         damaged: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
+        unsampled: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["look", b"look"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged", b"damaged", "groups", b"groups", "look", b"look", "timeline", b"timeline"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged", b"damaged", "groups", b"groups", "look", b"look", "timeline", b"timeline", "unsampled", b"unsampled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -753,12 +793,15 @@ class Candidate(_message.Message):
     FADING_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     SHOT_NUMBER_FIELD_NUMBER: _builtins.int
+    TIER_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """The frame's time."""
     fading: _builtins.bool
     """Whether the frame lies in a fade or a dissolve."""
     shot_number: _builtins.int
     """Its shot's number, or zero where every shot has one candidate."""
+    tier: _builtins.int
+    """Its shot's tier."""
     @_builtins.property
     def extent(self) -> Global___Extent:
         """What is known of the shot's bounds."""
@@ -785,10 +828,11 @@ class Candidate(_message.Message):
         fading: _builtins.bool = ...,
         scores: Global___SystemScores | None = ...,
         shot_number: _builtins.int = ...,
+        tier: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "features", b"features", "scores", b"scores"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "fading", b"fading", "features", b"features", "scores", b"scores", "shot_number", b"shot_number", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "fading", b"fading", "features", b"features", "scores", b"scores", "shot_number", b"shot_number", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -801,18 +845,24 @@ class Candidates(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    LOOK_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """In order of time."""
+
+    @_builtins.property
+    def look(self) -> Global___Look:
+        """Set by `score`: the shortlist's look, with what the large networks add."""
 
     def __init__(
         self,
         *,
         candidates: _abc.Iterable[Global___Candidate] | None = ...,
+        look: Global___Look | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["look", b"look"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "look", b"look"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -829,6 +879,9 @@ class Choice(_message.Message):
     EXTENT_FIELD_NUMBER: _builtins.int
     SALIENCY_FIELD_NUMBER: _builtins.int
     BOX_FIELD_NUMBER: _builtins.int
+    MOST_PICKS_FIELD_NUMBER: _builtins.int
+    most_picks: _builtins.int
+    """It is passed over once there are this many picks, pins apart. Zero means never."""
     @_builtins.property
     def frame(self) -> _result_pb2.Frame:
         """All but its rank, timecode, shot and images."""
@@ -857,10 +910,11 @@ class Choice(_message.Message):
         extent: Global___Extent | None = ...,
         saliency: Global___Tensor | None = ...,
         box: _result_pb2.Box | None = ...,
+        most_picks: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "box", b"box", "extent", b"extent", "frame", b"frame", "saliency", b"saliency"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "box", b"box", "extent", b"extent", "frame", b"frame", "saliency", b"saliency"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "box", b"box", "extent", b"extent", "frame", b"frame", "most_picks", b"most_picks", "saliency", b"saliency"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -887,7 +941,7 @@ class Ranking(_message.Message):
     """Whether any candidate was left out for nudity or gore."""
     @_builtins.property
     def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
-        """In order of choice. Those past the count stand in for picks that turn out to share a shot."""
+        """In order of choice, tier by tier. Each tier ends with stand-ins for picks that are rejected or share a shot."""
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from heroframe.arrays import Array
 from heroframe.features import PIXELS_SIDE
 from heroframe.learning.learners.dense import SEEDING, shuffled_batches
-from heroframe.runtime.backbones import Checkpoint
+from heroframe.runtime.checkpoints import Checkpoint
 
 _CHECKPOINT = Checkpoint("microsoft/resnet-18", "65a5785d9156231087c481e0c7dd33a5ff6f7e3e")
 _TRAIN_SIDE = 96

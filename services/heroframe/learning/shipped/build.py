@@ -86,9 +86,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path)
     parser.add_argument("corpus", type=Path)
+    parser.add_argument("--screen-only", action="store_true", help="keep the scorer, and teach the screen again")
     given = parser.parse_args()
-    lessons = Lessons(given.corpus, given.labels)
-    bundle = lessons.teach(foundation(given.corpus, lessons), "default")
+    from heroframe.learning.shipped.screen_student import with_screen
+
+    if given.screen_only:
+        scorer = Bundle.load()
+    else:
+        lessons = Lessons(given.corpus, given.labels)
+        scorer = lessons.teach(foundation(given.corpus, lessons), "default")
+    bundle = with_screen(scorer, given.corpus)
     shutil.rmtree(DEFAULT_BUNDLE, ignore_errors=True)
     bundle.save(DEFAULT_BUNDLE)
     print(bundle.version)

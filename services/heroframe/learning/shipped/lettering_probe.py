@@ -10,6 +10,7 @@ from torch import nn
 from heroframe.arrays import Array, Picture
 from heroframe.features.lettering import INPUT_SIZE, MAP_SIZE
 from heroframe.learning import degradations
+from heroframe.learning.shipped.screen_network import write_conv
 from heroframe.parallel import in_parallel
 from heroframe.runtime.graph import Graph
 
@@ -39,9 +40,7 @@ def lettering_probe(clean: Sequence[Picture]) -> bytes:
     x = graph.op("Reshape", graph.input("X", ["rows", int(np.prod(INPUT_SIZE))]), np.array([-1, 1, *INPUT_SIZE[::-1]]))
     x = graph.op("Div", graph.op("Sub", x, np.array(float(_MIDDLE))), np.array(float(_SPREAD)))
     for layer in (*(nn.utils.fuse_conv_bn_eval(*block) for block in blocks), last):
-        weights = (part.detach().numpy() for part in layer.parameters())
-        x = graph.op("Conv", x, *weights, strides=layer.stride, pads=layer.padding * 2)
-        x = graph.op("Sigmoid" if layer is last else "Relu", x)
+        x = graph.op("Sigmoid" if layer is last else "Relu", write_conv(graph, layer, x))
     data: bytes = graph.model(graph.op("Flatten", x), ["rows", int(np.prod(MAP_SIZE))]).SerializeToString()
     return data
 
