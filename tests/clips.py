@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from itertools import chain
+from zlib import crc32
 
 import cv2
 import numpy as np
@@ -14,9 +15,24 @@ from benchmarks.movies import shot
 from heroframe.media.probe import probe
 from heroframe.media.reader import open_reader
 from heroframe.media.source import FileSource
+from heroframe.models import LocalModels
 from tests.tools import ffmpeg
 
 SIZE = (320, 180)
+
+
+class Remembering(LocalModels):
+    """The real networks, which see each picture only once however often they are asked."""
+
+    def __init__(self, models):
+        self.__dict__.update(models.__dict__)
+        self.seen = {}
+
+    def describe(self, pictures, names):
+        for picture in pictures:
+            if (key := (crc32(picture.tobytes()), *names)) not in self.seen:
+                self.seen[key] = super().describe([picture], names)[0]
+        return [dict(self.seen[crc32(picture.tobytes()), *names]) for picture in pictures]
 
 
 def numbered(count):

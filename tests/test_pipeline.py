@@ -27,7 +27,7 @@ def test_each_shot_is_picked_once_and_no_card_or_fade(outcome):
 def test_frames_come_best_first_with_their_shots(outcome):
     frames = outcome[0].frames
     assert [frame.rank for frame in frames] == list(range(1, 8))
-    assert frames[0].score == max(frame.score for frame in frames)
+    assert [frame.score for frame in frames] == sorted((frame.score for frame in frames), reverse=True)
     assert int(frames[0].time_seconds / 1.5) in (2, 6), "a person comes first"
     for frame in frames:
         start = 1.5 * int(frame.time_seconds / 1.5)

@@ -3,14 +3,14 @@ import sys
 from pathlib import Path
 
 from benchmarks.masters import CORPUS
-from benchmarks.quality import faces, grading, picks, ranking, voters
+from benchmarks.quality import faces, grading, picks, ranking, screen, voters
 from benchmarks.quality.films import WORKS
 from benchmarks.tables import chosen_parts, show
 from heroframe.learning.shipped.build import Lessons
 from heroframe.runtime.bundle import Bundle
 
 OUT = Path("out/quality")
-PARTS = ("train", "picks", "ranking", "faces", "voters")
+PARTS = ("train", "picks", "ranking", "faces", "voters", "screen")
 
 
 def main() -> None:
@@ -31,6 +31,9 @@ def main() -> None:
     if "voters" in parts:
         show(voters.order_table())
         show(voters.adapting_table(bundles))
+    if "screen" in parts:
+        show(screen.agreement_table())
+        show(screen.rounding_table())
 
 
 def _judge_picks(bundles: Path) -> None:
@@ -41,7 +44,7 @@ def _judge_picks(bundles: Path) -> None:
         folder = grading.write_sheets(ungraded, OUT)
         sys.exit(
             f"{len(ungraded)} pictures have no grade. Give {folder} alone to a grader, who writes NUMBER,GRADE lines "
-            'to grades.csv there; then run `make quality ARGS="picks ranking faces voters"`.'
+            'to grades.csv there; then run `make quality ARGS="picks ranking faces voters screen"`.'
         )
     show(picks.table(entries, grades))
     print(f"The side-by-side sheets are in {OUT}.\n")

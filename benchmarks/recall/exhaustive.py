@@ -44,7 +44,7 @@ def scored_frames(movie: Path, prompt: str | None = None) -> tuple[Plan, Candida
     """They are kept between runs, for each bundle."""
     source, models = FileSource(movie), load_models("cpu")
     planned = prime(source, plan(source, pick_options(10, prompt=prompt)), models)
-    planned.budget.watch_all, planned.budget.spacing_seconds = True, _SPACING_SECONDS
+    planned.budget.gap_seconds, planned.budget.spacing_seconds = 0, _SPACING_SECONDS
     name = hashlib.sha256(f"{movie.resolve()} {prompt} {models.bundle.version}".encode()).hexdigest()[:16]
     if not (path := cache_path(f"exhaustive-{name}")).exists():
         surveys = list(in_parallel(lambda index: survey(source, planned, index, models), range(len(planned.chunks))))

@@ -26,6 +26,8 @@ from heroframe.times import span
 from heroframe.v1.result_pb2 import TimeRange
 from heroframe.v1.stages_pb2 import Look
 
+# A file of the corpus, and for a film, a time.
+Moment = tuple[str, tuple[float, ...]]
 KINDS = ("live action", "animation")
 KEYFRAMES = {"every 2 s": "keyint=24:min-keyint=24", "only at cuts": "keyint=infinite:min-keyint=1"}
 # One more shot is hidden, which need not be strong: it is there for a prompt to find.
@@ -75,7 +77,7 @@ def _file_name(keyframes: str) -> str:
 
 
 def _make(kind: str, folder: Path) -> None:
-    random, originals = np.random.default_rng(0), _pictures(_sources(kind))
+    random, originals = np.random.default_rng(0), pictures_of(_sources(kind))
     whole, strong = _score([_framed(picture, 1, (0.5, 0.3)) for picture in originals]), list[_Scored]()
     for one in sorted(whole, key=lambda one: -one.score):
         if one.sound and len(strong) < _HIDDEN and all(one.embedding @ s.embedding < _DISTINCT for s in strong):
@@ -86,7 +88,7 @@ def _make(kind: str, folder: Path) -> None:
     pictures = [weak[n % len(weak)].picture for n in random.permutation(max(len(weak), _SHOTS))[:_SHOTS]]
     # Shots last from 2 to 6 s, and the hidden ones from 2 to 3 s. They lie in the default window, the first 80%.
     lengths, places = random.integers(2 * _RATE, 6 * _RATE + 1, _SHOTS), random.permutation(int(0.75 * _SHOTS))
-    named = _framed(_pictures([_NAMED[kind]])[0], 1, (0.5, 0.5))
+    named = _framed(pictures_of([_NAMED[kind]])[0], 1, (0.5, 0.5))
     for place, picture in zip(places, [*(one.picture for one in strong), named], strict=False):
         pictures[place], lengths[place] = picture, random.integers(2 * _RATE, 3 * _RATE + 1)
     lengths[-1] += max(_SECONDS * _RATE - lengths.sum(), 0)
@@ -99,20 +101,23 @@ def _make(kind: str, folder: Path) -> None:
     (folder / "facts.json").write_text(json.dumps(facts))
 
 
-def _sources(kind: str) -> list[tuple[str, tuple[float, ...]]]:
+def _sources(kind: str) -> list[Moment]:
     if kind == "animation":
-        name = "films/agent-327.mp4"
-        seconds = probe(FileSource(CORPUS / name)).movie.duration_seconds
-        return [(name, (time,)) for time in np.arange(0.25, seconds, 0.5).tolist()]
-    return [
-        (f"stills/{folder}/{row['file']}", ())
-        for folder in ("tvsum", "oasis")
-        for row in csv.DictReader((CORPUS / "stills" / folder / "labels.csv").read_text().splitlines())
-        if row["group"] != "Windmill"
-    ]
+        return frames_of("agent-327.mp4", 0.5)
+    return [still for still in (*stills_of("tvsum"), *stills_of("oasis")) if still != _NAMED[kind]]
 
 
-def _pictures(sources: list[tuple[str, tuple[float, ...]]]) -> list[Picture]:
+def frames_of(film: str, step: float) -> list[Moment]:
+    seconds = probe(FileSource(CORPUS / "films" / film)).movie.duration_seconds
+    return [(f"films/{film}", (time,)) for time in np.arange(step / 2, seconds, step).tolist()]
+
+
+def stills_of(folder: str) -> list[Moment]:
+    rows = csv.DictReader((CORPUS / "stills" / folder / "labels.csv").read_text().splitlines())
+    return [(f"stills/{folder}/{row['file']}", ()) for row in rows]
+
+
+def pictures_of(sources: list[Moment]) -> list[Picture]:
     labels = [Label(CORPUS / name, n, "", f"{name}{times}", name, times) for n, (name, times) in enumerate(sources)]
     return [example.picture for example in load_examples(labels)]
 

@@ -70,9 +70,12 @@ def test_tone_of_half_black_and_half_white(models):
 
 
 def test_a_face_is_found_where_it_is(models):
-    portrait, cup = (
-        features["faces"] for features in models.describe([photo("astronaut"), photo("coffee")], ["faces"])
-    )
+    """Int8 rounding moves a box, differently on each processor, so this takes the median of several roundings."""
+    copies = [photo("astronaut").copy() for _ in range(9)]
+    for number, copy in enumerate(copies):
+        copy[0, : 8 * number] ^= 7
+    *portraits, cup = (features["faces"] for features in models.describe([*copies, photo("coffee")], ["faces"]))
+    portrait = np.median(portraits, axis=0)
     assert portrait[0] == pytest.approx([1, 0.35, 0.13, 0.53, 0.34], abs=0.06)
     assert cup[:, 0].max() < portrait[0, 0]
 

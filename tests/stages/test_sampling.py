@@ -9,18 +9,18 @@ from benchmarks.movies import write_movie
 from heroframe.media.reader import open_reader
 from heroframe.media.source import FileSource
 from heroframe.options import pick_options
-from heroframe.stages.plan import plan
+from heroframe.stages.plan import longest_gap, plan
 from heroframe.stages.sampling import Sampler
 from heroframe.stages.timeline import unsampled
 from tests.clips import numbered, packaged
 
 
 def sampled(path, *, long=True, **choices):
-    """The plan and its samples' times. `long` treats the movie as too long to be decoded whole."""
+    """The plan and its samples' times. `long` treats the movie as a long one, whose samples lie furthest apart."""
     source, times = FileSource(path), []
     planned = plan(source, pick_options(10, **choices))
     if long:
-        planned.budget.watch_all, planned.budget.spacing_seconds = False, 1
+        planned.budget.gap_seconds, planned.budget.spacing_seconds = longest_gap(2, planned.track.movie), 1
     with open_reader(source, planned.track) as reader:
         for chunk in planned.chunks:
             sampler = Sampler(reader, planned.budget, chunk.range, lambda sample, frame: None, lambda frame: None)
@@ -55,7 +55,9 @@ def test_no_shot_of_two_seconds_goes_unseen(tmp_path_factory, suffix, rate, gop,
 def test_a_manifest_whose_keyframes_thin_out_is_still_covered(tmp_path):
     """Its keyframes are guessed from the first segment, which here has many more than the others."""
     pictures = (
-        np.roll(picture, 64 * (n // 6 % 2), 1) ^ (255 * (n // 6 % 2)) if n < 144 else np.full_like(picture, 90 + n // 20)
+        np.roll(picture, 64 * (n // 6 % 2), 1) ^ (255 * (n // 6 % 2))
+        if n < 144
+        else np.full_like(picture, 90 + n // 20)
         for n, picture in enumerate(numbered(720))
     )
     movie = write_movie(tmp_path / "a.mp4", pictures, g="144", keyint_min="1")

@@ -8,7 +8,7 @@ import pytest
 from skimage import data
 
 import heroframe
-from benchmarks.movies import photo, shot, write_movie
+from benchmarks.movies import PHOTOS, photo, shot, write_movie
 from heroframe.media.source import FileSource
 from heroframe.options import pick_options
 from heroframe.stages.plan import plan
@@ -84,7 +84,7 @@ def test_a_real_cartoon_that_the_screen_never_saw_is_found(corpus, tmp_path):
 
 def test_a_prompt_finds_a_shot_that_would_not_have_been_shortlisted(tmp_path, models):
     random = np.random.default_rng(1)
-    strong = [part_of(photo(name), random, SIZE, 0.7) for name in ("astronaut", "chelsea", "camera", "coffee") * 12]
+    strong = [part_of(photo(name), random, SIZE) for name in list(PHOTOS)[:6] * 15]
     wall = cv2.resize(np.dstack([data.brick()[:288]] * 3), SIZE, interpolation=cv2.INTER_AREA)
     frames = chain.from_iterable([still] * SHOT_SECONDS for still in [*strong[:30], wall, *strong[30:]])
     movie = write_movie(tmp_path / "a.mp4", frames, rate=1, g="2")

@@ -86,7 +86,7 @@ def _about(movie: str, device: "Device") -> str:
         decoder = "NVDEC" if device.name == "cuda" and nvdec_agrees(source, planned.track) else "the CPU"
     facts = planned.track.movie
     gap = facts.duration_seconds / len(planned.track.keyframes)
-    enough = gap <= planned.budget.gap_seconds and not planned.budget.watch_all
+    enough = gap <= planned.budget.gap_seconds
     pace = "its keyframes are enough" if enough else "frames between its keyframes must be decoded"
     shape = f"{facts.width}×{facts.height}{', HDR' * facts.hdr}"
     return f"{facts.codec} in {facts.container}, {shape}, surveyed on {decoder}; {pace}"

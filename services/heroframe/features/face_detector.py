@@ -30,9 +30,9 @@ class DetectedFace(NamedTuple):
 
 
 def detect(picture: Picture, networks: Networks) -> list[DetectedFace]:
-    """The likeliest two, however unlikely they are."""
+    """The likeliest two, however unlikely they are. The picture must be small already, as the screen's is."""
     size = np.array(grid_for(picture, _CELLS)[::-1]) * _CELL
-    found = networks.convnet("blazeface")(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))  # type: ignore[arg-type]
+    found = networks.convnet("blazeface")(cv2.resize(picture, size))  # type: ignore[arg-type]
     log_odds = found[-1]
     peaks = np.argwhere(log_odds >= cv2.dilate(log_odds, _NEIGHBOURS))
     best = peaks[np.argsort(-log_odds[tuple(peaks.T)], kind="stable")]

@@ -17,10 +17,11 @@ from heroframe.learning.table import Table
 from heroframe.models import features_used
 from heroframe.runtime.bundle import Bundle, Head, System
 from heroframe.runtime.graph import Graph
-from heroframe.systems.interest import ESTIMATED, INTEREST, interest_weights
+from heroframe.systems.interest import ESTIMATED, INTEREST, INTEREST_FEATURES, interest_weights
 
 _TASTE_FEATURES = [*ESTIMATED, "tone", "colour"]
 _FEWEST_LABELS = 8
+_PENALTIES = (0.2, 0.6, 2)
 # In log-odds: how far apart one deviation of the labels sets two frames.
 _GAIN = 1.0
 # The bundle's own opinion counts as this many labels, and keeps at least this weight, since it knows what is unusable.
@@ -28,7 +29,7 @@ _PRIOR_LABELS, _LEAST_KEPT = 10, 0.35
 
 
 def features_to_adapt(base: Bundle) -> set[str]:
-    return {*features_used(base), *_TASTE_FEATURES, "usable"}
+    return {*features_used(base), *_TASTE_FEATURES, *INTEREST_FEATURES, "usable"}
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,7 @@ class _Nudge:
         slope = (wanted @ known) / (known @ known or 1)
         kept = float(np.clip((len(rows) * slope + _PRIOR_LABELS) / (len(rows) + _PRIOR_LABELS), _LEAST_KEPT, 1))
         taste = Linear()
-        taste.weights = (
-            RidgeCV((0.2, 0.6, 2), fit_intercept=False).fit(centred(rows, movies), wanted - kept * known).coef_
-        )
+        taste.weights = RidgeCV(_PENALTIES, fit_intercept=False).fit(centred(rows, movies), wanted - kept * known).coef_
         taste.bias = -float(rows.mean(axis=0) @ taste.weights)
         return cls(kept, (1 - kept) * float(old.mean()), taste)
 
@@ -71,6 +70,8 @@ def adapt(base: Bundle, table: Table, name: str, credit: str) -> tuple[Bundle, t
     assert fuser
     if len(targets) < _FEWEST_LABELS or not centred(targets, movies).any():
         raise invalid(f"adapting needs at least {_FEWEST_LABELS} labels, and some that differ within a movie")
+    # The adapted interest reads this screen's code, and would mean nothing beside a later release's.
+    base = base.with_probes({probe: base.probe_file(probe) for probe in ("screen", "embeddings")})
     old, rows = logit(table.scores(base)[1]), table.matrix(_TASTE_FEATURES)
     nudge = _Nudge.learnt(old, rows, targets, movies)
     taken = [system.name for system in base.manifest.systems]
@@ -82,7 +83,7 @@ def adapt(base: Bundle, table: Table, name: str, credit: str) -> tuple[Bundle, t
         # Near the middle, a system's score is a quarter of its log-odds, plus a half.
         fuser.file: nudge.over(base, fuser, width, 4 * np.eye(width + 1)[-1], -2),
         # The screen must share the taste, or frames that the house likes never reach the shortlist.
-        INTEREST.file: _adapted_interest(base, nudge),
+        INTEREST.file: _adapted_interest(base, nudge, table),
     }
     manifest = replace(
         base.manifest,
@@ -95,14 +96,17 @@ def adapt(base: Bundle, table: Table, name: str, credit: str) -> tuple[Bundle, t
     return Bundle(manifest, files), _held_out(old, rows, targets, movies) if len(set(movies)) > 1 else None
 
 
-def _adapted_interest(base: Bundle, nudge: _Nudge) -> bytes:
+def _adapted_interest(base: Bundle, nudge: _Nudge, table: Table) -> bytes:
     """The same nudge, with the screen's estimates in place of the embeddings. They are linear in its code."""
     embeddings = base.probe("embeddings", np.vstack([np.zeros(CODE), np.eye(CODE)]))
     of_embeddings, of_measures = np.split(nudge.taste.weights, [embeddings.shape[1]])
-    level, *ends = embeddings @ of_embeddings
-    weights = interest_weights(0, np.array(ends) - level, of_measures)
+    weights = interest_weights(0, (embeddings[1:] - embeddings[0]) @ of_embeddings, of_measures)
+    # Estimates lie closer together than what they estimate, so the labelled rows supply what that loses.
+    rows, taste = table.matrix(INTEREST_FEATURES), nudge.taste.predict(table.matrix(_TASTE_FEATURES))
+    rest = RidgeCV(_PENALTIES).fit(rows[:, 1:], taste - rows @ weights)
+    weights[1:] += rest.coef_
     owner = base.owner_of("interest")
-    return nudge.over(owner, owner.manifest.probes["interest"], len(weights), weights, level + nudge.taste.bias)
+    return nudge.over(owner, owner.manifest.probes["interest"], len(weights), weights, rest.intercept_)
 
 
 def _held_out(old: Array, rows: Array, targets: Array, movies: Array) -> tuple[float, float]:

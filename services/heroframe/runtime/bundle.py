@@ -110,7 +110,6 @@ class Bundle:
         return owner.run(owner.manifest.probes[name], rows)
 
     def probe_file(self, name: str) -> bytes:
-        """For a probe that runs on the networks' device."""
         owner = self.owner_of(name)
         return owner.files[owner.manifest.probes[name].file]
 

@@ -51,7 +51,7 @@ def _best_moment(reader: Reader, shot: Shot, look: Look, models: Models) -> tupl
     """The screen has chosen among the moments of a watched shot, so a kept picture stands unless it may blink."""
     if shot.jpeg:
         candidate, picture = _candidate(shot, shot.time_seconds, read_still(io.BytesIO(shot.jpeg)), look)
-        if not _may_blink(_main_face(picture, models)):
+        if shot.repeat or not _may_blink(_main_face(picture, models)):
             return candidate, picture
     glimpses, whole = _look_around(reader, shot)
     steady = shots.same_shot(glimpses, list(shots.cuts(glimpses, reader.frame_seconds)), shot.time_seconds)

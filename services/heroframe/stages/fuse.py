@@ -69,11 +69,12 @@ def _varied(plan: Plan, best_first: list[_Judged]) -> Iterator[Choice]:
         scores, most = np.array([one.choice.frame.score for one in sound]), TIER_PICKS * (tier + 1)
         order = choose(scores, [_traits(one, plan) for one in sound], len(settled)) if sound else ()
         chosen = [sound[index] for index in islice(order, most - len(settled) + _STAND_INS)]
-        for one in chosen:
+        picks, stand_ins = chosen[: most - len(settled)], chosen[most - len(settled) :]
+        for one in [*sorted(picks, key=lambda one: -one.choice.frame.score), *stand_ins]:
             choice = Choice(most_picks=most)
             choice.MergeFrom(one.choice)
             yield choice
-        settled = [*settled, *chosen][:most]
+        settled = [*settled, *picks]
 
 
 def _one_a_shot(preferred_first: list[_Judged]) -> list[_Judged]:

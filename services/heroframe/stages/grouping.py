@@ -102,7 +102,7 @@ class Grouping:
                 link = _Link(_Join.NEW_SHOT, span(cuts[0].start_seconds, cuts[-1].end_seconds), watched=True)
             else:
                 # A cut is not the only way out of a shot: a fade or a dissolve ends one too, and so does a long drift.
-                faded = earlier.sample.fading and unrelated
+                faded = earlier.sample.fading and not steady.sample.fading and unrelated
                 drifted = not first.sample.fading and _likeness(first, later) < _ANOTHER_PICTURE
                 if not later.sample.fading and (faded or (drifted and unrelated) or (drifted and watched)):
                     join = _Join.NEW_SHOT

@@ -23,13 +23,14 @@ SEEN_SECONDS = 2
 _FEATURE_SECONDS = 40 * 60
 _UNSPOILED_SHARE = 0.8
 _CLOSEST_SAMPLES_SECONDS = 0.25
-# A window is short, and is decoded whole, up to this length and this many pixels: three minutes of 1080p24.
+# Up to this length and this many pixels (three minutes of 1080p24), a window is short, and sampled more closely.
 _SHORT_SECONDS, _SHORT_PIXELS = 900, 180 * 24 * 1920 * 1080
 # So many chunks keep the cores busy to the end; their size stays within these numbers of samples.
-_CHUNKS, _FEWEST_CHUNK_SAMPLES, _MOST_CHUNK_SAMPLES = 24, 12, 120
+_CHUNKS, _FEWEST_CHUNK_SAMPLES, _MOST_CHUNK_SAMPLES = 24, 8, 120
 # Past this many times its size, a chunk is cut even between keyframes.
 _LONGEST_CHUNK = 16
 _KEPT_PER_CANDIDATE = 3
+_FEW_SHOTS_SECONDS = 100
 # A tier has stand-ins for this many rejected picks.
 _SPARE_PICKS = 3
 
@@ -43,18 +44,20 @@ class _Spend:
     # How many samples are wanted, where that is more.
     samples: int
     candidates: int
+    # For each further ten.
+    tier_candidates: int
     moment_seconds: float
     reach_seconds: float
 
 
-_BALANCED = _Spend(SEEN_SECONDS, 200, 24, 0.3, 16)
+_BALANCED = _Spend(SEEN_SECONDS, 130, 23, 17, 0.3, 16)
 # Enough to learn the movie's bars and look.
-_FOR_PINS = _Spend(None, 8, 2, 0, 0)
+_FOR_PINS = _Spend(None, 8, 2, 0, 0, 0)
 _EFFORTS = {
     Effort.EFFORT_UNSPECIFIED: _BALANCED,
-    Effort.EFFORT_FAST: _Spend(None, 80, 14, 0.2, 0),
+    Effort.EFFORT_FAST: _Spend(None, 80, 14, 14, 0.2, 0),
     Effort.EFFORT_BALANCED: _BALANCED,
-    Effort.EFFORT_THOROUGH: _Spend(1, 800, 64, 1, 60),
+    Effort.EFFORT_THOROUGH: _Spend(1, 800, 64, 40, 1, 60),
 }
 
 
@@ -136,25 +139,24 @@ def _budget(track: Track, seconds: float, spend: _Spend) -> Budget:
     longer = 1 if spend is _FOR_PINS else max(seconds / 600, 1)
     spacing = max(seconds / (spend.samples * longer**0.6), min(_CLOSEST_SAMPLES_SECONDS, seconds / 8))
     spacing = min(spacing, (spend.seen_seconds or math.inf) / 2)
-    short = seconds <= min(_SHORT_SECONDS, _SHORT_PIXELS / (movie.width * movie.height * movie.frame_rate))
+    pixels = movie.width * movie.height * movie.frame_rate
+    short = spend.seen_seconds and seconds <= min(_SHORT_SECONDS, _SHORT_PIXELS / pixels)
+    seen = min(2 * spacing, 1) if short else spend.seen_seconds
+    # Decoding is most of the work on a short movie, so its candidates can grow sooner.
+    more = max(seconds / _FEW_SHOTS_SECONDS, 1) ** 0.35 if short else longer**0.25
     return Budget(
         spacing_seconds=spacing,
-        gap_seconds=longest_gap(spend.seen_seconds, movie) if spend.seen_seconds else 3 * spacing,
-        watch_all=bool(spend.seen_seconds and short and _keyframe_seconds(track) > 1.5 * spacing),
-        candidates=round(spend.candidates * longer**0.25),
-        tier_candidates=round(0.7 * spend.candidates),
+        gap_seconds=longest_gap(seen, movie) if seen else 3 * spacing,
+        candidates=round(spend.candidates * more),
+        tier_candidates=spend.tier_candidates,
         moment_seconds=spend.moment_seconds,
         reach_seconds=spend.reach_seconds,
     )
 
 
-def _keyframe_seconds(track: Track) -> float:
-    return track.movie.duration_seconds / len(track.keyframes)
-
-
 def _chunk_seconds(track: Track, budget: Budget, seconds: float) -> float:
-    on_keyframes = not budget.watch_all and _keyframe_seconds(track) <= budget.gap_seconds
-    step = max(budget.spacing_seconds, _keyframe_seconds(track) * on_keyframes)
+    between_keyframes = track.movie.duration_seconds / len(track.keyframes)
+    step = max(budget.spacing_seconds, between_keyframes * (between_keyframes <= budget.gap_seconds))
     return min(max(seconds / _CHUNKS, _FEWEST_CHUNK_SAMPLES * step), _MOST_CHUNK_SAMPLES * step)
 
 

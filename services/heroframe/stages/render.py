@@ -128,7 +128,7 @@ def _render_all(source: Source, plan: Plan, choices: Sequence[Choice], stack: Ex
                 if decoded is None:  # Damage that coarser decoding stepped over; the next choice stands in.
                     continue
                 picture, subject = bars.crop(decoded.full(), choice.bars), Subject.of(choice)
-                frame.shot.CopyFrom(find_bounds(reader, frame.time_seconds, choice.extent))
+                frame.shot.CopyFrom(find_bounds(reader, decoded, choice.extent))
                 rendered[index] = _Rendered(frame, stack.enter_context(SpooledTemporaryFile(_BYTES_IN_MEMORY)))  # noqa: SIM115
                 for shape in shapes_of(plan.artwork):
                     within = sides_of(choice.box) if choice.HasField("box") else WHOLE

@@ -41,16 +41,13 @@ class Sampler:
         self._coarse = reader.track.movie.frame_rate >= _COARSE_RATE
 
     def run(self) -> None:
-        if self._budget.watch_all:
-            self._watch(self._start, self._end, math.inf, coarse=self._coarse)
-        else:
-            keyframes = self._reader.track.keyframes
-            first, after = bisect_right(keyframes, self._start + EPSILON), bisect_left(keyframes, self._end - EPSILON)
-            for start, end in pairwise([self._start, *keyframes[first:after], self._end]):
-                if end - start > self._budget.gap_seconds:
-                    self._fill(start, end)
-                elif start > self._last + EPSILON and end > self._last + self._budget.spacing_seconds + EPSILON:
-                    self._take_keyframe(start, end)
+        keyframes = self._reader.track.keyframes
+        first, after = bisect_right(keyframes, self._start + EPSILON), bisect_left(keyframes, self._end - EPSILON)
+        for start, end in pairwise([self._start, *keyframes[first:after], self._end]):
+            if end - start > self._budget.gap_seconds:
+                self._fill(start, end)
+            elif start > self._last + EPSILON and end > self._last + self._budget.spacing_seconds + EPSILON:
+                self._take_keyframe(start, end)
         if not self.samples and not self._reader.damaged:
             self.watch_every_frame()
 
@@ -87,8 +84,14 @@ class Sampler:
             for frame in self._reader.frames(start, end + 2.5 * step, coarse=coarse):
                 glimpse, time = shots.Glimpse.of(frame), frame.time_seconds
                 self._on_frame(frame)
+                # The last sample is taken in any case, and need not have another just before it.
+                due = (
+                    enough
+                    if self._due + self._budget.spacing_seconds / 2 > enough > self._last > start - EPSILON
+                    else self._due
+                )
                 early = frame.raw.key_frame and time > self._due - 0.75 * self._budget.spacing_seconds
-                if self._last < time < end - EPSILON and (early or time > min(self._due, enough) - EPSILON):
+                if self._last < time < end - EPSILON and (early or time > min(due, enough) - EPSILON):
                     self._take(frame)
                 if min(self._due - time, enough - time, time - self._last) < _CONTEXT_SECONDS:
                     context.append(glimpse)

@@ -10,7 +10,7 @@ from heroframe.arrays import Array, unpack
 from heroframe.errors import HeroframeError, Reason
 from heroframe.fusion import steering
 from heroframe.fusion.faults import plain_faults
-from heroframe.fusion.variety import Traits, choose
+from heroframe.fusion.variety import TIER_PICKS, Traits, choose
 from heroframe.media import bars
 from heroframe.media.reader import EPSILON
 from heroframe.media.shots import SAME_PICTURE_CHANGE, change
@@ -24,11 +24,11 @@ from heroframe.v1.stages_pb2 import Extent, Look, Plan, Shortlist, Shot, ShotGro
 _GROUP_SHOTS = 2
 _SHORTEST_SECONDS = 0.2
 # This share of a tier is chosen as the picks are, one from a shot. The rest are second chances for the best.
-_VARIED_SHARE = 0.7
+_VARIED_SHARE, _SPARE_SHOTS = 0.65, 3
 # The screen's cosine above which two samples are surely one picture to the large network too.
 _DUPLICATE = 0.9
 # A second chance loses this much for each candidate that it resembles, and no shot gets more than so many candidates.
-_RESEMBLANCE_COST, _MOST_OF_A_SHOT = 0.06, 4
+_RESEMBLANCE_COST, _MOST_OF_A_SHOT = 0.04, 4
 # Moments that look the same are each worth a try only this far apart.
 _APART_SECONDS = 2
 # With too few sound shots, this many faulty ones get a second opinion from the large networks.
@@ -51,7 +51,11 @@ def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
     else:
         grouping = Grouping(plan, surveys, screened)
         tiers = dict(_candidates(plan, screened, merits, np.array(grouping.numbers)))
-        chosen = [_shot(screened[i], grouping.extent(i), grouping.numbers[i], tiers[i], plan) for i in sorted(tiers)]
+        firsts = {grouping.numbers[index]: index for index in reversed(tiers)}
+        chosen = [_shot(screened[index], grouping.extent(index), plan) for index in sorted(tiers)]
+        for shot, index in zip(chosen, sorted(tiers), strict=True):
+            shot.number, shot.tier = grouping.numbers[index], tiers[index]
+            shot.repeat = firsts[shot.number] != index
     return Shortlist(
         look=look,
         groups=_groups(chosen, plan.track.keyframes),
@@ -96,7 +100,7 @@ def _candidates(plan: Plan, screened: list[Screened], merits: Array, numbers: Ar
     for tier in range(plan.budget.tiers):
         size = plan.budget.tier_candidates if tier else plan.budget.candidates
         goal, fresh = len(taken) + size, (index for index in varied if index not in taken)
-        firsts = list(islice(fresh, round(_VARIED_SHARE * size)))
+        firsts = list(islice(fresh, min(max(round(_VARIED_SHARE * size), TIER_PICKS + _SPARE_SHOTS), size)))
         for index in firsts[: sum(merits[firsts] > 0) + _SECOND_OPINIONS * (tier == 0)]:
             yield take(index), tier
         while len(taken) < goal and worth.max() > -np.inf:
@@ -113,7 +117,7 @@ def _repeats(a: Screened, b: Screened) -> bool:
     return near and change(a.features["outline"], b.features["outline"]) < SAME_PICTURE_CHANGE
 
 
-def _shot(one: Screened, extent: Extent, number: int, tier: int, plan: Plan) -> Shot:
+def _shot(one: Screened, extent: Extent, plan: Plan) -> Shot:
     allowed = next(part for part in subtract(plan.window, plan.skipped) if contains(part, one.time + EPSILON))
     # Looking back from a keyframe would mean decoding the whole group before it.
     start = max(one.time - (0 if one.sample.keyframe else plan.budget.moment_seconds / 2), extent.range.start_seconds)
@@ -122,8 +126,6 @@ def _shot(one: Screened, extent: Extent, number: int, tier: int, plan: Plan) -> 
         time_seconds=one.time,
         search=span(start, max(start + plan.budget.moment_seconds, one.time + 1e-3)),
         allowed=allowed,
-        number=number,
-        tier=tier,
         jpeg=one.sample.jpeg,
         fading=one.sample.fading,
     )

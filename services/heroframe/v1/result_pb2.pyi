@@ -314,7 +314,7 @@ class Result(_message.Message):
 
     @_builtins.property
     def frames(self) -> _containers.RepeatedCompositeFieldContainer[Global___Frame]:
-        """The picks, best first: a larger count only adds to the end. Variety counts, so scores need not fall.
+        """The picks, chosen ten at a time and best first within each ten. A larger count only adds to the end.
         Fewer than asked for come with a warning.
         """
 

@@ -235,7 +235,6 @@ class Budget(_message.Message):
     CANDIDATES_FIELD_NUMBER: _builtins.int
     MOMENT_SECONDS_FIELD_NUMBER: _builtins.int
     REACH_SECONDS_FIELD_NUMBER: _builtins.int
-    WATCH_ALL_FIELD_NUMBER: _builtins.int
     TIER_CANDIDATES_FIELD_NUMBER: _builtins.int
     TIERS_FIELD_NUMBER: _builtins.int
     spacing_seconds: _builtins.float
@@ -248,8 +247,6 @@ class Budget(_message.Message):
     """Seconds around a sample that are searched for the best moment."""
     reach_seconds: _builtins.float
     """Seconds that may be decoded to find a pick's cuts, each way."""
-    watch_all: _builtins.bool
-    """Whether the whole window is decoded, wherever its keyframes lie."""
     tier_candidates: _builtins.int
     """The candidates that each further ten picks add."""
     tiers: _builtins.int
@@ -262,13 +259,12 @@ class Budget(_message.Message):
         candidates: _builtins.int = ...,
         moment_seconds: _builtins.float = ...,
         reach_seconds: _builtins.float = ...,
-        watch_all: _builtins.bool = ...,
         tier_candidates: _builtins.int = ...,
         tiers: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds", "tier_candidates", b"tier_candidates", "tiers", b"tiers", "watch_all", b"watch_all"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds", "tier_candidates", b"tier_candidates", "tiers", b"tiers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -666,6 +662,7 @@ class Shot(_message.Message):
     TIER_FIELD_NUMBER: _builtins.int
     JPEG_FIELD_NUMBER: _builtins.int
     FADING_FIELD_NUMBER: _builtins.int
+    REPEAT_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """The time of its best sample."""
     number: _builtins.int
@@ -676,6 +673,8 @@ class Shot(_message.Message):
     """The sample's picture, where the survey kept it."""
     fading: _builtins.bool
     """Whether the survey saw the sample to lie in a fade or a dissolve."""
+    repeat: _builtins.bool
+    """Whether a better sample of its shot is a candidate too, which makes a search for open eyes needless."""
     @_builtins.property
     def extent(self) -> Global___Extent:
         """What is known of its bounds."""
@@ -699,10 +698,11 @@ class Shot(_message.Message):
         tier: _builtins.int = ...,
         jpeg: _builtins.bytes = ...,
         fading: _builtins.bool = ...,
+        repeat: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "fading", b"fading", "jpeg", b"jpeg", "number", b"number", "search", b"search", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "fading", b"fading", "jpeg", b"jpeg", "number", b"number", "repeat", b"repeat", "search", b"search", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

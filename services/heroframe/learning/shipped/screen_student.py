@@ -21,7 +21,7 @@ from heroframe.learning.shipped.screen_pictures import ScreenPictures
 from heroframe.models import LocalModels, features_used
 from heroframe.parallel import in_parallel
 from heroframe.runtime.backbones import Backbones, ConvNet
-from heroframe.runtime.bundle import Bundle
+from heroframe.runtime.bundle import Bundle, Manifest
 from heroframe.runtime.checkpoints import GRAPH_VERSION
 from heroframe.runtime.device import CPU
 from heroframe.runtime.graph import Graph
@@ -58,7 +58,9 @@ def with_screen(teacher: Bundle, corpus: Path) -> Bundle:
     bundle = teacher.with_probes(_export(network.eval(), line, lessons))
     probes = bundle.manifest.probes | {"interest": INTEREST}
     credits = list(dict.fromkeys([*bundle.manifest.training_data, _CREDIT]))
-    return Bundle(replace(bundle.manifest, probes=probes, training_data=credits), bundle.files)
+    return Bundle(
+        Manifest(bundle.manifest.name, bundle.manifest.systems, probes, bundle.manifest.fuser, credits), bundle.files
+    )
 
 
 def _lesson(picture: Picture, seed: int, models: LocalModels, networks: Backbones) -> _Lesson:
@@ -82,9 +84,7 @@ def _lesson(picture: Picture, seed: int, models: LocalModels, networks: Backbone
 
 def _scorer(bundle: Bundle) -> str:
     """The bundle's version without its screen."""
-    probes = {
-        name: head for name, head in bundle.manifest.probes.items() if name not in SCREEN_PROBES
-    }
+    probes = {name: head for name, head in bundle.manifest.probes.items() if name not in SCREEN_PROBES}
     return Bundle(replace(bundle.manifest, probes=probes, training_data=[]), bundle.files).version
 
 
@@ -97,7 +97,9 @@ def _shaken(picture: Picture, random: np.random.Generator) -> Picture:
     """Changed by too little to change its score."""
     size, zoom = np.array(picture.shape[1::-1]), random.uniform(1, 1.08)
     move = np.column_stack([zoom * np.eye(2), (1 - zoom) * size * random.random(2)])
-    moved = cv2.warpAffine(picture, move, picture.shape[1::-1], flags=cv2.INTER_CUBIC) if random.random() < 0.6 else picture
+    moved = (
+        cv2.warpAffine(picture, move, picture.shape[1::-1], flags=cv2.INTER_CUBIC) if random.random() < 0.6 else picture
+    )
     return moved[:, :: random.choice([1, -1])]  # type: ignore[return-value]
 
 
