@@ -12,6 +12,7 @@ CORPUS = Path(os.environ.get("HEROFRAME_CORPUS", "../shared"))
 BUNNY = CORPUS / "films/bunny.mp4"
 _H264 = "-vf scale=1920:1080 -c:v libx264 -preset veryfast -b:v 5M -maxrate 7M -bufsize 10M"
 FEATURE_LOOPS = 12
+HLS_SECONDS = 300
 
 
 def cache_path(name: str) -> Path:
@@ -54,11 +55,11 @@ def prores() -> Path:
 
 
 def hls() -> Path:
-    return made("hls.m3u8", master(), "-t 300 -c copy -hls_time 6 -hls_playlist_type vod")
+    return made("hls.m3u8", master(), f"-t {HLS_SECONDS} -c copy -hls_time 6 -hls_playlist_type vod")
 
 
 def hls_as_mp4() -> Path:
-    return made("hls-as.mp4", master(), "-t 300 -c copy -movflags +faststart")
+    return made("hls-as.mp4", master(), f"-t {HLS_SECONDS} -c copy -movflags +faststart")
 
 
 def _hevc_4k(name: str, colour: str) -> Path:

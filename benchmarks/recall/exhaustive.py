@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.masters import cache_path
 from heroframe.arrays import unpack
+from heroframe.fusion import steering
 from heroframe.local import load_models
 from heroframe.media.source import FileSource
 from heroframe.options import pick_options
@@ -28,10 +29,20 @@ _SPACING_SECONDS = 0.45
 _GROUP_SHOTS = 40
 
 
-def best_shots(movie: Path, prompt: str | None = None) -> list[TimeRange]:
+def best_shots(movie: Path, prompt: str | None = None, end: float | None = None) -> list[TimeRange]:
     """The shots of the reference's top five."""
-    planned, scored = scored_frames(movie, prompt)
-    return [choice.extent.range for choice in fuse(planned, scored, load_models("cpu")).choices[:_TOP]]
+    source, models = FileSource(movie), load_models("cpu")
+    planned, scored = (
+        prime(source, plan(source, pick_options(10, prompt=prompt, end=end)), models),
+        scored_frames(movie),
+    )
+    frames = [one for one in scored.candidates if contains(planned.window, one.time_seconds)]
+    if prompt:
+        scored.look.closeness.extend(
+            steering.usual([steering.closeness(unpack(f.features)["siglip"], planned) for f in frames])
+        )
+    choices = fuse(planned, Candidates(candidates=frames, look=scored.look), models).choices
+    return [choice.extent.range for choice in choices[:_TOP]]
 
 
 def recall(result: Result, wanted: list[TimeRange], loop_seconds: float = float("inf")) -> tuple[int, int]:
@@ -40,12 +51,12 @@ def recall(result: Result, wanted: list[TimeRange], loop_seconds: float = float(
     return sum(any(contains(shot, time) for time in times) for shot in wanted), len(wanted)
 
 
-def scored_frames(movie: Path, prompt: str | None = None) -> tuple[Plan, Candidates]:
+def scored_frames(movie: Path) -> Candidates:
     """They are kept between runs, for each bundle."""
     source, models = FileSource(movie), load_models("cpu")
-    planned = prime(source, plan(source, pick_options(10, prompt=prompt)), models)
+    planned = plan(source, pick_options(10))
     planned.budget.gap_seconds, planned.budget.spacing_seconds = 0, _SPACING_SECONDS
-    name = hashlib.sha256(f"{movie.resolve()} {prompt} {models.bundle.version}".encode()).hexdigest()[:16]
+    name = hashlib.sha256(f"{movie.resolve()} {models.bundle.version}".encode()).hexdigest()[:16]
     if not (path := cache_path(f"exhaustive-{name}")).exists():
         surveys = list(in_parallel(lambda index: survey(source, planned, index, models), range(len(planned.chunks))))
         every = shortlist(planned, surveys)
@@ -54,7 +65,7 @@ def scored_frames(movie: Path, prompt: str | None = None) -> tuple[Plan, Candida
         every.groups.extend(ShotGroup(shots=shots[n : n + _GROUP_SHOTS]) for n in range(0, len(shots), _GROUP_SHOTS))
         groups = in_parallel(lambda index: extract(source, planned, every, index, models), range(len(every.groups)))
         path.write_bytes(score(every, list(groups), models).SerializeToString())
-    return planned, Candidates.FromString(path.read_bytes())
+    return Candidates.FromString(path.read_bytes())
 
 
 def _every_sample(planned: Plan, surveys: list) -> Iterator[Shot]:

@@ -69,11 +69,11 @@ def hidden_film(kind: str, keyframes: str) -> HiddenFilm:
         partial.rename(folder)
     facts = json.loads((folder / "facts.json").read_text())
     *strong, named = (span(*times) for times in facts["shots"])
-    return HiddenFilm(folder / _file_name(keyframes), strong, named, facts["scores"])
+    return HiddenFilm(folder / _file_name(kind, keyframes), strong, named, facts["scores"])
 
 
-def _file_name(keyframes: str) -> str:
-    return f"{keyframes.replace(' ', '-')}.mp4"
+def _file_name(kind: str, keyframes: str) -> str:
+    return f"{kind} {keyframes}.mp4".replace(" ", "-")
 
 
 def _make(kind: str, folder: Path) -> None:
@@ -92,7 +92,7 @@ def _make(kind: str, folder: Path) -> None:
     for place, picture in zip(places, [*(one.picture for one in strong), named], strict=False):
         pictures[place], lengths[place] = picture, random.integers(2 * _RATE, 3 * _RATE + 1)
     lengths[-1] += max(_SECONDS * _RATE - lengths.sum(), 0)
-    list(in_parallel(lambda name: _write(folder / _file_name(name), pictures, lengths, name), KEYFRAMES))
+    list(in_parallel(lambda name: _write(folder / _file_name(kind, name), pictures, lengths, name), KEYFRAMES))
     ends = np.cumsum(lengths) / _RATE
     facts = {
         "shots": [(ends[place] - lengths[place] / _RATE, ends[place]) for place in places[: _HIDDEN + 1]],

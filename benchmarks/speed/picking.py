@@ -12,6 +12,7 @@ from benchmarks import masters
 from benchmarks.recall import hidden
 from benchmarks.recall.exhaustive import best_shots, recall
 from benchmarks.timing import HEROFRAME, Command, Cost, bare_decode, measure, side_by_side
+from heroframe.media.source import FileSource
 from heroframe.results import from_json
 from heroframe.times import contains
 from heroframe.v1.result_pb2 import Result, TimeRange
@@ -53,12 +54,12 @@ class Picking:
 
     def formats(self) -> Iterator[list[str]]:
         yield _HEADER
-        for title, movie, repeats in (
-            ("10 s GOPs", masters.long_groups(), 3),
-            ("HLS", masters.hls(), 3),
-            ("The same in MP4", masters.hls_as_mp4(), 3),
-        ):
-            yield self._format_row(title, movie, repeats)
+        yield self._format_row("10 s GOPs", masters.long_groups(), 3)
+        # Both hold the start of the master, packet for packet.
+        best, movies = best_shots(masters.master(), end=masters.HLS_SECONDS), (masters.hls(), masters.hls_as_mp4())
+        costs = side_by_side(*map(self._pick, movies), repeats=3)
+        for title, movie, cost in zip(("HLS", "The same in MP4"), movies, costs, strict=True):
+            yield self._row(title, movie, self._bare(movie).seconds, cost, best)
 
     def mezzanines(self) -> Iterator[list[str]]:
         yield _HEADER
@@ -92,8 +93,8 @@ class Picking:
 
     def _result(self, movie: Path) -> Result:
         """Of the last run on it."""
-        written = (path for path in self._output.glob("*/result.json") if movie.stem in path.parent.name)
-        return from_json(max(written, key=lambda path: path.stat().st_mtime).read_bytes())
+        results = (from_json(path.read_bytes()) for path in self._output.glob("*/result.json"))
+        return next(result for result in results if result.movie.name == FileSource(movie).name)
 
     def _row(
         self, title: str, movie: Path, bare: float, ours: Cost, best: list[TimeRange], loops: int = 1

@@ -1,5 +1,7 @@
 """How a request moves a score: toward its prompt, away from what it avoids, and toward frames that crop well."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from heroframe.arrays import Array, logit, sigmoid, to_array
@@ -15,6 +17,11 @@ _CROP_COST = 1.5
 def closeness(siglip: Array, plan: Plan) -> Array:
     """To each of the plan's sentences."""
     return to_array(plan.sentences) @ siglip
+
+
+def usual(closenesses: Sequence[Array]) -> Array:
+    """A movie's usual closeness to each sentence, from that of each of its frames."""
+    return np.quantile(closenesses, 0.4, axis=0)  # type: ignore[no-any-return]
 
 
 def pull(close: Array, plan: Plan, look: Look) -> float:

@@ -143,7 +143,7 @@ def _budget(track: Track, seconds: float, spend: _Spend) -> Budget:
     short = spend.seen_seconds and seconds <= min(_SHORT_SECONDS, _SHORT_PIXELS / pixels)
     seen = min(2 * spacing, 1) if short else spend.seen_seconds
     # Decoding is most of the work on a short movie, so its candidates can grow sooner.
-    more = max(seconds / _FEW_SHOTS_SECONDS, 1) ** 0.35 if short else longer**0.25
+    more = max(seconds / _FEW_SHOTS_SECONDS, 1) ** 0.35 if short else longer ** (0.65 if spend.seen_seconds else 0.25)
     return Budget(
         spacing_seconds=spacing,
         gap_seconds=longest_gap(seen, movie) if seen else 3 * spacing,

@@ -26,7 +26,9 @@ _SHORTEST_SECONDS = 0.2
 # This share of a tier is chosen as the picks are, one from a shot. The rest are second chances for the best.
 _VARIED_SHARE, _SPARE_SHOTS = 0.65, 3
 # The screen's cosine above which two samples are surely one picture to the large network too.
-_DUPLICATE = 0.9
+_DUPLICATE = 0.95
+# Variety counts for less than among the picks: the screen is less sure of it, and what it leaves out is lost.
+_VARIETY_WEIGHT = 0.6
 # A second chance loses this much for each candidate that it resembles, and no shot gets more than so many candidates.
 _RESEMBLANCE_COST, _MOST_OF_A_SHOT = 0.04, 4
 # Moments that look the same are each worth a try only this far apart.
@@ -44,7 +46,7 @@ def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
     look = plain_look([one.features for one in screened], np.array([one.sample.interest + 1e-3 for one in screened]))
     look.bars.extend(bars.agree([one.sample.bars for one in screened]))
     if plan.HasField("sentences"):
-        look.closeness.extend(np.quantile([one.features["closeness"] for one in screened], 0.4, axis=0))
+        look.closeness.extend(steering.usual([one.features["closeness"] for one in screened]))
     merits, times = np.array([_merit(one, plan, look) for one in screened]), [one.time for one in screened]
     if plan.task == TASK_SHOTS:
         chosen = _every_shot(plan, [cut for survey in surveys for cut in survey.cuts])
@@ -82,7 +84,9 @@ def _candidates(plan: Plan, screened: list[Screened], merits: Array, numbers: Ar
     best_first = np.argsort(-merits, kind="stable")
     leads = best_first[np.sort(np.unique(numbers[best_first], return_index=True)[1])]
     traits = [_traits(screened[index], plan) for index in leads]
-    varied = (int(leads[place]) for place in choose(merits[leads], traits, duplicate=_DUPLICATE))
+    varied = (
+        int(leads[place]) for place in choose(merits[leads], traits, duplicate=_DUPLICATE, weight=_VARIETY_WEIGHT)
+    )
     embeddings = np.array([one.features["embedding"] for one in screened])
     worth, taken = np.where(merits > 0, merits, -np.inf), list[int]()
 
