@@ -76,7 +76,7 @@ def _every_sample(planned: Plan, surveys: list) -> Iterator[Shot]:
             extent=grouping.extent(index),
             time_seconds=one.time,
             search=span(one.time, one.time + 1e-3),
-            allowed=planned.window,
+            allowed=span(one.time, one.time + 1e-3),
             number=grouping.numbers[index],
             fading=one.sample.fading,
         )

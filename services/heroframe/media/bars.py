@@ -24,6 +24,12 @@ def measure(rows: Array, columns: Array) -> Bars:
     return Bars(top=top, bottom=bottom, left=_depth(columns[:, inner]), right=_depth(columns[::-1, inner]))
 
 
+def dark_edges(picture: Picture) -> list[int]:
+    """How many lines are black along each side: a quick sign of whether the bars may have changed."""
+    lit = (picture[::4, :, 1] > _BLACK).mean(axis=0) > 0.5, (picture[:, ::4, 1] > _BLACK).mean(axis=1) > 0.5
+    return [int(side.argmax()) for lines in lit for side in (lines, lines[::-1])]
+
+
 def agree(measured: Sequence[Bars]) -> list[Bars]:
     """The shapes that enough frames show. Each has bars on one axis."""
     shapes = []

@@ -23,6 +23,8 @@ from heroframe.v1.stages_pb2 import Candidate, Candidates, Look, Plan, Shortlist
 # What score and fuse need, whatever the bundle's systems read.
 _ALWAYS = (*faults.FEATURES, *LOOK_FEATURES, "outline", "siglip", "sensitive", "portraits", "saliency")
 _LOOK_EVERY_SECONDS = 0.12
+# How far a search may run over, where coarse decoding gives few frames.
+_GRACE_SECONDS = 0.25
 # The sample is known to be good, so another frame must be this much crisper to replace it.
 _CRISPER = 1.06
 # The odds of closed eyes against open ones, above which other moments of the shot are looked at.
@@ -101,12 +103,17 @@ def _with_open_eyes(crispest: float, others: Iterable[float], pictures: dict[flo
 
 def _look_around(reader: Reader, shot: Shot) -> tuple[list[shots.Glimpse], dict[float, Picture]]:
     """A glimpse of each frame in the search, and pictures of the few that could be picked."""
-    glimpses, pictures, last = [], {}, -1.0
+    glimpses, pictures, last = list[shots.Glimpse](), {}, -1.0
     # In a window of a few frames, the sample may be one that coarse decoding leaves out.
     coarse = shot.allowed.end_seconds - shot.allowed.start_seconds > 1
-    for frame in reader.frames(shot.search.start_seconds, shot.search.end_seconds, coarse=coarse):
+    for frame in reader.frames(
+        shot.search.start_seconds, shot.search.end_seconds + _GRACE_SECONDS * coarse, coarse=coarse
+    ):
         time = frame.time_seconds
         glimpses.append(shots.Glimpse.of(frame))
         if time == shot.time_seconds or (time > last + _LOOK_EVERY_SECONDS and contains(shot.allowed, time + EPSILON)):
             pictures[time], last = frame.picture(), time
+        # It takes three frames to see a fade.
+        if len(glimpses) >= 3 and time >= max(shot.time_seconds, shot.search.end_seconds - 2 * reader.frame_seconds):
+            break
     return glimpses, pictures

@@ -53,13 +53,13 @@ class Grouping:
 
     def __init__(self, plan: Plan, surveys: Sequence[Survey], screened: Sequence[Screened]) -> None:
         self._frame, self._reach = 1 / plan.track.movie.frame_rate, plan.budget.reach_seconds
+        self._exact_starts = plan.budget.exact_starts
         self._cuts = [cut for survey in surveys for cut in survey.cuts]
         self._watched = merge((part for survey in surveys for part in survey.watched), EPSILON)
-        self._parts = subtract(plan.window, plan.skipped)
         # One before each sample, and one after the last. A skip has one for each of its sides.
         self._before: list[_Link] = []
         self._after: list[_Link] = []
-        for part in self._parts:
+        for part in subtract(plan.window, plan.skipped):
             members = [one for one in screened if part.start_seconds - EPSILON <= one.time < part.end_seconds - EPSILON]
             if members:
                 links = [self._edge(part.start_seconds, members[0].time), *self._links(members)]
@@ -72,22 +72,21 @@ class Grouping:
 
     def extent(self, index: int) -> Extent:
         """Of the shot that holds a sample."""
-        (start, earliest, earlier), (end, latest, later) = map(
-            self._end_of, (self._before[index::-1], self._after[index:])
-        )
+        start, earliest, earlier = self._end_of(self._before[index::-1], exact=self._exact_starts)
+        end, latest, later = self._end_of(self._after[index:], exact=True)
         return Extent(
             range=span(start.end_seconds, end.start_seconds),
             widest=span(earliest.end_seconds, latest.start_seconds),
             doubts=[*reversed(earlier), *later],
         )
 
-    def _end_of(self, links: Sequence[_Link]) -> tuple[TimeRange, TimeRange, list[TimeRange]]:
+    def _end_of(self, links: Sequence[_Link], *, exact: bool) -> tuple[TimeRange, TimeRange, list[TimeRange]]:
         """The nearest and the furthest gap at which a shot may end, and those that the budget can look into."""
         gaps, doubts, left = [], [], self._reach
         for link in (link for link in links if link.join is not _Join.SAME_SHOT):
             gaps.append(link.gap)
             left -= link.gap.end_seconds - link.gap.start_seconds
-            if not link.watched and left >= 0:
+            if not link.watched and left >= 0 and (exact or link.join is _Join.DOUBT):
                 doubts.append(span(link.gap.start_seconds - self._frame, link.gap.end_seconds))
             if link.join is _Join.NEW_SHOT or left < 0:
                 break
@@ -104,7 +103,7 @@ class Grouping:
                 # A cut is not the only way out of a shot: a fade or a dissolve ends one too, and so does a long drift.
                 faded = earlier.sample.fading and not steady.sample.fading and unrelated
                 drifted = not first.sample.fading and _likeness(first, later) < _ANOTHER_PICTURE
-                if not later.sample.fading and (faded or (drifted and unrelated) or (drifted and watched)):
+                if not later.sample.fading and (faded or (drifted and (unrelated or watched))):
                     join = _Join.NEW_SHOT
                 else:
                     join = _Join.SAME_SHOT if watched or _plainly_one_shot(earlier, later) else _Join.DOUBT

@@ -51,13 +51,14 @@ class _Spend:
 
 
 _BALANCED = _Spend(SEEN_SECONDS, 130, 23, 17, 0.3, 16)
+_THOROUGH = _Spend(1, 800, 64, 40, 1, 60)
 # Enough to learn the movie's bars and look.
 _FOR_PINS = _Spend(None, 8, 2, 0, 0, 0)
 _EFFORTS = {
     Effort.EFFORT_UNSPECIFIED: _BALANCED,
     Effort.EFFORT_FAST: _Spend(None, 80, 14, 14, 0.2, 0),
     Effort.EFFORT_BALANCED: _BALANCED,
-    Effort.EFFORT_THOROUGH: _Spend(1, 800, 64, 40, 1, 60),
+    Effort.EFFORT_THOROUGH: _THOROUGH,
 }
 
 
@@ -151,6 +152,8 @@ def _budget(track: Track, seconds: float, spend: _Spend) -> Budget:
         tier_candidates=spend.tier_candidates,
         moment_seconds=spend.moment_seconds,
         reach_seconds=spend.reach_seconds,
+        # The search for a start begins at the keyframe before it, so in large pictures it is the costliest part.
+        exact_starts=movie.width * movie.height <= 1280 * 720 or spend is _THOROUGH,
     )
 
 

@@ -23,6 +23,8 @@ from heroframe.v1.stages_pb2 import Bars, Plan, Sample, Survey, Tile
 # Samples are screened this many at a time, so a chunk never holds many more pictures.
 _BATCH = 32
 _KEPT_QUALITY = 97
+# Bars are measured at full size, which is costly. While the edges look the same, it is done only this often.
+_BARS_EVERY = 6
 # For a prompt, samples whose outlines differ by less count as one picture.
 _SEARCHED_CHANGE = 0.25
 _STORED = ("tone", "sharpness", "outline", "lettering", "embedding", "person", "face_height", "closeness", "strokes")
@@ -78,12 +80,17 @@ class _Screener:
         self._plan, self._models, self._kept = plan, models, kept
         self._waiting: list[tuple[Sample, Picture]] = []
         self._bars: list[Bars] = []
+        self._edges: list[int] = []
         self._best: list[_Held] = []
 
     def add(self, sample: Sample, frame: Frame) -> None:
-        sample.bars.CopyFrom(bars.measure(*frame.lines()))
+        picture = frame.picture()
+        edges = bars.dark_edges(picture)
+        unchanged = edges == self._edges and len(self._bars) % _BARS_EVERY
+        sample.bars.CopyFrom(self._bars[-1] if unchanged else bars.measure(*frame.lines()))
         self._bars.append(sample.bars)
-        self._waiting.append((sample, frame.picture()))
+        self._edges = edges
+        self._waiting.append((sample, picture))
         if len(self._waiting) == _BATCH:
             self._screen()
 

@@ -237,6 +237,7 @@ class Budget(_message.Message):
     REACH_SECONDS_FIELD_NUMBER: _builtins.int
     TIER_CANDIDATES_FIELD_NUMBER: _builtins.int
     TIERS_FIELD_NUMBER: _builtins.int
+    EXACT_STARTS_FIELD_NUMBER: _builtins.int
     spacing_seconds: _builtins.float
     """Seconds between samples, where there are frames to choose from."""
     gap_seconds: _builtins.float
@@ -251,6 +252,8 @@ class Budget(_message.Message):
     """The candidates that each further ten picks add."""
     tiers: _builtins.int
     """How many tens of picks there are candidates for."""
+    exact_starts: _builtins.bool
+    """Whether a gap that plainly holds a pick's first frame is decoded to find it. If not, the next sample stands for it."""
     def __init__(
         self,
         *,
@@ -261,10 +264,11 @@ class Budget(_message.Message):
         reach_seconds: _builtins.float = ...,
         tier_candidates: _builtins.int = ...,
         tiers: _builtins.int = ...,
+        exact_starts: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds", "tier_candidates", b"tier_candidates", "tiers", b"tiers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "exact_starts", b"exact_starts", "gap_seconds", b"gap_seconds", "moment_seconds", b"moment_seconds", "reach_seconds", b"reach_seconds", "spacing_seconds", b"spacing_seconds", "tier_candidates", b"tier_candidates", "tiers", b"tiers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
