@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.movies import card, lettered, shot, write_movie
+from benchmarks.movies import PHOTOS, card, lettered, shot, write_movie
 from tests.clips import SIZE, photos, picked, reading
 
 
@@ -142,3 +142,19 @@ def test_hd_with_rare_keyframes_still_gives_every_shot(tmp_path):
     pictures = (cv2.resize(p, (1440, 810)) for p in photos("coffee", "astronaut", "chelsea", "motorcycle", frames=12))
     path = write_movie(tmp_path / "a.mp4", pictures, rate=6, g="30", sc_threshold="0", preset="ultrafast")
     assert shots_of(picked(path)[0], 2) == [0, 1, 2, 3]
+
+
+def test_in_a_long_film_each_shot_is_right_to_within_a_sample(tmp_path):
+    """Its keyframes are two seconds apart, and none lies on a cut."""
+    lengths = dict(zip(PHOTOS, (7, 301, 18, 3, 410, 11, 191), strict=True))
+    frames = chain.from_iterable([next(shot(name, 1, SIZE))] * 2 * seconds for name, seconds in lengths.items())
+    result, _ = picked(
+        write_movie(tmp_path / "a.mp4", chain(photos("coffee", frames=1), frames), rate=2, g="4", sc_threshold="0")
+    )
+    cuts = 0.5 + np.cumsum([0, *lengths.values()])
+    assert len(result.frames) >= 6
+    for frame in result.frames:
+        place = np.searchsorted(cuts, frame.time_seconds, "right")
+        assert (frame.shot.start_seconds, frame.shot.end_seconds) == pytest.approx(
+            cuts[place - 1 : place + 1], abs=0.51
+        )

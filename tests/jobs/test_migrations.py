@@ -16,7 +16,7 @@ STORED = Path(__file__).with_name("format-2")
 def render_again(models):
     kinds = {"record": JobRecord, "plan": Plan, "shortlist": Shortlist, "score": Candidates, "fuse": Ranking}
     record, plan, *analysis = (kind.FromString((STORED / f"{name}.bin").read_bytes()) for name, kind in kinds.items())
-    upgrade_analysis(record, *analysis)
+    upgrade_analysis(record, plan, *analysis)
 
     def render(**edits):
         plan.artwork.MergeFrom(type(plan.artwork)(**edits))

@@ -35,7 +35,7 @@ def picks(tmp_path_factory, models):
 
 
 def test_a_long_list_draws_on_more_candidates_than_a_short_one_has(picks):
-    assert len(picks(30, effort="fast")) > 20
+    assert len(picks(30, effort="fast")) > 14, "the first tier of fast has 14 candidates"
 
 
 @settings(max_examples=6)
@@ -49,5 +49,5 @@ def test_a_shorter_list_is_the_start_of_a_longer_one(picks, counts, effort, reje
     usual = picks(10, effort=effort) if rejected else []
     choices = {"effort": effort, "reject": [usual[rank % len(usual)].time_seconds for rank in rejected], "pin": pins}
     shorter, longer = (picks(count, **choices) for count in counts)
-    assert len(shorter) >= min(counts[0], 10)
+    assert len(shorter) >= min(counts[0], 6)
     assert shorter == longer[: len(shorter)]

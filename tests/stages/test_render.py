@@ -104,3 +104,12 @@ def test_the_frame_command_leaves_the_picks_alone(clips, tmp_path):
     assert Image.open(tmp_path / "thumbnails/astronaut-at-0.750/01-1by1.webp").size == (144, 144)
     assert (tmp_path / "thumbnails/astronaut/02.jpg").exists()
     assert "outside the movie (0 to 1 s)" in run("frame", clips[0], "--at", 5, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize("number", [36, 37, 38, 71, 72])
+def test_a_pin_on_any_kind_of_frame_gets_its_own_shot(tmp_path, number):
+    """The cuts lie between keyframes, and the pinned shot's twin comes shortly before it."""
+    frames = photos("coffee", "astronaut", "chelsea", "astronaut", "camera", frames=18)
+    movie = write_movie(tmp_path / "a.mp4", frames, rate=12, g="100", sc_threshold="0", b_strategy="0")
+    shot = picked(movie, 1, pin=[number / 12])[0].frames[0].shot
+    assert (shot.start_seconds, shot.end_seconds) == pytest.approx(1.5 * (number // 18 + np.arange(2)), abs=0.2)

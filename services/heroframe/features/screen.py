@@ -41,7 +41,10 @@ class Screening(NamedTuple):
 
 
 def shrink(picture: Picture) -> Picture:
-    """To the network's size. Doing it twice changes nothing."""
+    """To the network's size, unless it has such a size already."""
+    down, across = np.divide(picture.shape[:2], _CELL)
+    if down.is_integer() and across.is_integer() and abs(down * across - _CELLS) <= 4:
+        return picture
     rows, columns = grid_for(picture, _CELLS)
     return cv2.resize(picture, (columns * _CELL, rows * _CELL), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
 

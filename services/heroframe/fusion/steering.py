@@ -21,7 +21,7 @@ def closeness(siglip: Array, plan: Plan) -> Array:
 
 def usual(closenesses: Sequence[Array]) -> Array:
     """A movie's usual closeness to each sentence, from that of each of its frames."""
-    return np.quantile(closenesses, 0.4, axis=0)  # type: ignore[no-any-return]
+    return np.quantile(closenesses, 0.4, axis=0)
 
 
 def pull(close: Array, plan: Plan, look: Look) -> float:

@@ -15,9 +15,9 @@ TIER_PICKS = 10
 _LIKENESS_COST = 0.25
 _NEARNESS_COST = 0.05
 # For each earlier pick of the same character; twice that at the same size.
-_REPEAT_COST = 0.035
+_REPEAT_COST = 0.045
 # Those two add up to no more than this, or the lead's fifth strong frame would lose to a weak one.
-_MOST_SAMENESS_COST = 0.08
+_MOST_SAMENESS_COST = 0.09
 
 
 class Traits(NamedTuple):

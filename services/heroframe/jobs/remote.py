@@ -20,7 +20,6 @@ from heroframe.v1.stages_pb2 import Look, SystemScores
 DEADLINE_SECONDS = 45
 # Each answer shows that the step is alive, and lets a cancelled one stop. A GPU wants them all at once.
 _PICTURES_A_CALL = {"cpu": 4, "cuda": 64}
-_SCREENED_A_CALL = 64
 
 
 class StageServers:
@@ -50,7 +49,8 @@ class RemoteModels:
 
     def describe(self, pictures: Sequence[Picture], names: Sequence[str]) -> list[FeatureSet]:
         described: list[FeatureSet] = []
-        size = _SCREENED_A_CALL if list(names) == ["screen"] else _PICTURES_A_CALL[self.device.name]
+        # The screen is so quick that a call for every few pictures would cost more than it does.
+        size = len(pictures) if list(names) == ["screen"] else _PICTURES_A_CALL[self.device.name]
         for start in range(0, len(pictures), size):
             self.alive()
             request = messages.DescribeRequest(

@@ -95,7 +95,7 @@ class StepRun:
                     if container.size != planned.track.movie.size_bytes:
                         raise source_changed()
             judged = self._load("score", Candidates), self._load("fuse", Ranking)
-            upgrade_analysis(self._analysed, shots, *judged)
+            upgrade_analysis(self._analysed, planned, shots, *judged)
             result = finish(source, planned, surveys, shots, *judged, models, delivery.write)
         return Outcome(result=result, result_url=delivery.finish(result))
 

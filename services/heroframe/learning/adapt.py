@@ -10,7 +10,7 @@ from heroframe.arrays import Array, logit
 from heroframe.errors import invalid
 from heroframe.features.screen import CODE
 from heroframe.learning.export import export
-from heroframe.learning.learners.linear import Linear
+from heroframe.learning.learners.linear import PENALTIES, Linear
 from heroframe.learning.metrics import by_query, centred, queries_of, spearman
 from heroframe.learning.splits import group_folds
 from heroframe.learning.table import Table
@@ -21,7 +21,6 @@ from heroframe.systems.interest import ESTIMATED, INTEREST, INTEREST_FEATURES, i
 
 _TASTE_FEATURES = [*ESTIMATED, "tone", "colour"]
 _FEWEST_LABELS = 8
-_PENALTIES = (0.2, 0.6, 2)
 # In log-odds: how far apart one deviation of the labels sets two frames.
 _GAIN = 1.0
 # The bundle's own opinion counts as this many labels, and keeps at least this weight, since it knows what is unusable.
@@ -47,7 +46,7 @@ class _Nudge:
         slope = (wanted @ known) / (known @ known or 1)
         kept = float(np.clip((len(rows) * slope + _PRIOR_LABELS) / (len(rows) + _PRIOR_LABELS), _LEAST_KEPT, 1))
         taste = Linear()
-        taste.weights = RidgeCV(_PENALTIES, fit_intercept=False).fit(centred(rows, movies), wanted - kept * known).coef_
+        taste.weights = RidgeCV(PENALTIES, fit_intercept=False).fit(centred(rows, movies), wanted - kept * known).coef_
         taste.bias = -float(rows.mean(axis=0) @ taste.weights)
         return cls(kept, (1 - kept) * float(old.mean()), taste)
 
@@ -103,7 +102,7 @@ def _adapted_interest(base: Bundle, nudge: _Nudge, table: Table) -> bytes:
     weights = interest_weights(0, (embeddings[1:] - embeddings[0]) @ of_embeddings, of_measures)
     # Estimates lie closer together than what they estimate, so the labelled rows supply what that loses.
     rows, taste = table.matrix(INTEREST_FEATURES), nudge.taste.predict(table.matrix(_TASTE_FEATURES))
-    rest = RidgeCV(_PENALTIES).fit(rows[:, 1:], taste - rows @ weights)
+    rest = RidgeCV(PENALTIES).fit(rows[:, 1:], taste - rows @ weights)
     weights[1:] += rest.coef_
     owner = base.owner_of("interest")
     return nudge.over(owner, owner.manifest.probes["interest"], len(weights), weights, rest.intercept_)

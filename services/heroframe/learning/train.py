@@ -14,7 +14,7 @@ from heroframe.learning.examples import Example, degraded_copies
 from heroframe.learning.export import Estimator, calibrate, export, fitted, raw_scores
 from heroframe.learning.fusers import FUSERS
 from heroframe.learning.learners import LEARNERS
-from heroframe.learning.learners.linear import Linear
+from heroframe.learning.learners.linear import PENALTIES, Linear
 from heroframe.learning.learners.prepared import Prepared
 from heroframe.learning.metrics import centred
 from heroframe.learning.recipe import Recipe, SystemRecipe
@@ -115,8 +115,9 @@ def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: 
 def _distilled_interest(table: Table, log_odds: Array) -> bytes:
     """A line through the screen's outputs that follows the new fused score, so that the shortlist shares its taste."""
     rows, line = table.matrix(INTEREST_FEATURES), Linear()
-    fit = RidgeCV((0.2, 0.6, 2)).fit(rows, log_odds)
-    line.weights, line.bias = fit.coef_, float(fit.intercept_)
+    # It starts from the screen's own log-odds, so that a few labels cannot undo what that knows.
+    fit = RidgeCV(PENALTIES).fit(rows, log_odds - rows[:, 0])
+    line.weights, line.bias = fit.coef_ + np.eye(1, rows.shape[1])[0], float(fit.intercept_)
     return export(line, rows)
 
 

@@ -9,6 +9,9 @@ from heroframe.times import span
 from heroframe.v1.result_pb2 import TimeRange
 from heroframe.v1.stages_pb2 import Extent
 
+# Two frames that look alike and lie this close have no other shot between them.
+_NEAR_SECONDS = 2
+
 
 def find_bounds(reader: Reader, frame: Frame, known: Extent) -> TimeRange:
     """The shot around a frame. Each way, it looks into one doubt after another until it meets a cut."""
@@ -25,8 +28,9 @@ def find_bounds(reader: Reader, frame: Frame, known: Extent) -> TimeRange:
 def _last_cut(reader: Reader, gap: TimeRange, inside: Glimpse) -> TimeRange | None:
     """It stops early at a cut that leads to a picture like the one inside the shot."""
     latest, last = inside, None
-    for last in cuts(((latest := glimpse) for glimpse in _glimpses(reader, gap, inside)), reader.frame_seconds):  # noqa: B007
-        if change(latest.outline, inside.outline) < SAME_SHOT_CHANGE:
+    for last in cuts(((latest := glimpse) for glimpse in _glimpses(reader, gap, inside)), reader.frame_seconds):
+        near = gap.end_seconds - last.end_seconds < _NEAR_SECONDS
+        if near and change(latest.outline, inside.outline) < SAME_SHOT_CHANGE:
             break
     return last
 
@@ -37,4 +41,7 @@ def _glimpses(reader: Reader, gap: TimeRange, inside: Glimpse) -> Iterator[Glimp
     if start - EPSILON < inside.time_seconds < gap.end_seconds - EPSILON:
         start = inside.time_seconds + 3 * EPSILON
         yield inside
-    yield from map(Glimpse.of, reader.frames(start, gap.end_seconds + 3 * EPSILON, coarse=True))
+    ends_inside = abs(gap.end_seconds - inside.time_seconds) < EPSILON
+    yield from map(Glimpse.of, reader.frames(start, gap.end_seconds + 3 * EPSILON * (not ends_inside), coarse=True))
+    if ends_inside:  # Coarse decoding might have left it out.
+        yield inside

@@ -59,13 +59,11 @@ def fuse(plan: Plan, scored: Candidates, models: Models) -> Ranking:
 
 def _varied(plan: Plan, best_first: list[_Judged]) -> Iterator[Choice]:
     """Tier by tier, so that the candidates that a larger count brings cannot disturb the earlier picks."""
-    settled: list[_Judged] = []
+    settled, usable = list[_Judged](), [one for one in best_first if not faults_in(one.choice.frame)]
+    if best_first and not usable:  # Something is better than nothing; its flags say what is wrong.
+        yield min((one.choice for one in best_first), key=lambda c: ("black" in c.frame.flags, len(c.frame.flags)))
     for tier in range(plan.budget.tiers):
-        pool = [one for one in best_first if one.tier <= tier]
-        sound = _one_a_shot([*settled, *(one for one in pool if not faults_in(one.choice.frame))])
-        if pool and not sound:  # Something is better than nothing; its flags say what is wrong.
-            yield min((one.choice for one in pool), key=lambda c: ("black" in c.frame.flags, len(c.frame.flags)))
-            return
+        sound = _one_a_shot([*settled, *(one for one in usable if one.tier <= tier)])
         scores, most = np.array([one.choice.frame.score for one in sound]), TIER_PICKS * (tier + 1)
         order = choose(scores, [_traits(one, plan) for one in sound], len(settled)) if sound else ()
         chosen = [sound[index] for index in islice(order, most - len(settled) + _STAND_INS)]

@@ -46,6 +46,8 @@ class _Link:
     # For a new shot: from where the old one is known to reach, to where the new one is known to have begun.
     gap: TimeRange
     watched: bool
+    # Whether it reaches the end of what is searched, so that without a cut in it, the shot does too.
+    closing: bool = False
 
 
 class Grouping:
@@ -88,6 +90,7 @@ class Grouping:
             left -= link.gap.end_seconds - link.gap.start_seconds
             if not link.watched and left >= 0 and (exact or link.join is _Join.DOUBT):
                 doubts.append(span(link.gap.start_seconds - self._frame, link.gap.end_seconds))
+                gaps += [span(link.gap.end_seconds, link.gap.end_seconds)] * link.closing
             if link.join is _Join.NEW_SHOT or left < 0:
                 break
         return gaps[0], gaps[-1], doubts
@@ -121,7 +124,7 @@ class Grouping:
             return _Link(_Join.NEW_SHOT, span(cuts[0].start_seconds, cuts[-1].end_seconds), watched=True)
         if watched or end - start < 1.5 * self._frame:
             return _Link(_Join.NEW_SHOT, span(end, end) if closing else span(start, start), watched=True)
-        return _Link(_Join.NEW_SHOT, span(start + self._frame * closing, end), watched=False)
+        return _Link(_Join.NEW_SHOT, span(start + self._frame * closing, end), watched=False, closing=closing)
 
     def _seen(self, start: float, end: float) -> tuple[bool, list[TimeRange]]:
         """Whether all between two times was watched, and the cuts that were seen there."""
@@ -130,15 +133,14 @@ class Grouping:
         return bool(place and self._watched[place - 1].end_seconds > end - EPSILON), self._cuts[first:after]
 
 
-def extent_around(plan: Plan, time: float) -> Extent:
-    """Of a frame that is no sample, such as a pin: all that lies within reach of it is in doubt."""
+def extent_around(plan: Plan, time: float, known: TimeRange | None = None) -> Extent:
+    """Of a frame that is no sample, such as a pin. Past what is known of its shot, all within reach is in doubt."""
     movie, reach = plan.track.movie, min(plan.budget.reach_seconds, _UNSAMPLED_REACH_SECONDS)
-    widest = span(max(time - reach, 0), min(time + max(reach, 1 / movie.frame_rate), movie.duration_seconds))
-    return Extent(
-        range=span(time, time + 1 / movie.frame_rate),
-        widest=widest,
-        doubts=[span(widest.start_seconds, time), span(time, widest.end_seconds)] if reach else (),
-    )
+    frame = 1 / movie.frame_rate
+    start, end = (known.start_seconds, known.end_seconds) if known else (time, time + frame)
+    widest = span(max(start - reach, 0), min(end + reach, movie.duration_seconds))
+    doubts = [span(widest.start_seconds, start), span(end - frame, widest.end_seconds)]
+    return Extent(range=span(start, end), widest=widest, doubts=doubts if reach else ())
 
 
 def _likeness(a: Screened, b: Screened) -> float:

@@ -81,9 +81,8 @@ def plan(source: Source, options: PickOptions) -> Plan:
     count = options.count if all_shots else 0 if pins_only else options.count or DEFAULT_COUNT
     seconds = sum(part.end_seconds - part.start_seconds for part in parts)
     budget = _budget(track, seconds, _FOR_PINS if pins_only else _EFFORTS[options.effort])
-    budget.tiers = (
-        1 if pins_only else math.ceil((count + max(len(options.artwork.rejects) - _SPARE_PICKS, 0)) / TIER_PICKS)
-    )
+    replaced = max(len(options.artwork.rejects) - _SPARE_PICKS, 0)
+    budget.tiers = 1 if pins_only else math.ceil(count / TIER_PICKS) + math.ceil(replaced / TIER_PICKS)
     budget.gap_seconds = math.inf if pins_only else budget.gap_seconds
     kept = _KEPT_PER_CANDIDATE * budget.candidates / seconds
     chunks = [

@@ -21,7 +21,7 @@ _COARSE_RATE = 10
 
 
 class Sampler:
-    """Takes every keyframe, and decodes between them wherever the budget's gap would be exceeded."""
+    """Takes every keyframe that the budget's spacing has room for, and decodes between those too far apart."""
 
     def __init__(
         self,

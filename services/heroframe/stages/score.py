@@ -9,6 +9,8 @@ from heroframe.models import Models
 from heroframe.systems.look import with_content
 from heroframe.v1.stages_pb2 import Candidates, Shortlist
 
+_MOST_FOR_LOOK = 200
+
 
 def too_damaged() -> HeroframeError:
     return HeroframeError(Reason.UNREADABLE_MEDIA, "the video is too damaged to give a sound frame")
@@ -21,6 +23,7 @@ def score(shortlist: Shortlist, groups: Sequence[Candidates], models: Models) ->
     first = [features for candidate, features in zip(scored.candidates, described, strict=True) if not candidate.tier]
     if not first:
         raise too_damaged()
+    first = first[:: -(-len(first) // _MOST_FOR_LOOK)]
     varied = distinct([features["outline"] for features in first], SAME_PICTURE_CHANGE)
     scored.look.CopyFrom(with_content(shortlist.look, [first[index] for index in varied]))
     for candidate, row in zip(scored.candidates, models.score(described, scored.look), strict=True):

@@ -574,7 +574,9 @@ class Frame(_message.Message):
 
     @_builtins.property
     def shot(self) -> Global___TimeRange:
-        """The shot that holds the frame. Each end is right to within one sample, and stays inside the window."""
+        """The shot that holds the frame. Each end is right to within one sample, short of the effort's reach and the
+        window's edges. A pinned frame's reaches at most four seconds each way.
+        """
 
     @_builtins.property
     def images(self) -> _containers.RepeatedCompositeFieldContainer[Global___Image]:

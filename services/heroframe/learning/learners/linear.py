@@ -11,6 +11,9 @@ from heroframe.learning.export import Estimator
 from heroframe.learning.metrics import positives
 from heroframe.runtime.graph import Graph
 
+# The ridge penalties to choose among, for rows that are mostly unit vectors.
+PENALTIES = (0.2, 0.6, 2)
+
 
 class Linear(BaseEstimator):  # type: ignore[misc]
     """Scores rows by `rows @ weights + bias`."""
