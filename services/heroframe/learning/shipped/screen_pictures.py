@@ -60,15 +60,13 @@ class ScreenPictures:
             for original in self._originals
             for version in range(_VERSIONS.get(original.work, _FILM_VERSIONS))
         ]
-        self.works = np.array([original.work for original, _ in self._versions])
-        self.untouched = np.array([version == 0 and one.work != "fairface" for one, version in self._versions])
 
     def __len__(self) -> int:
         return len(self._versions)
 
     def __getitem__(self, number: int) -> Picture:
-        original, random = self._versions[number][0], np.random.default_rng(number)
-        if self.untouched[number]:
+        (original, version), random = self._versions[number], np.random.default_rng(number)
+        if version == 0 and original.work != "fairface":
             return original.picture
         other = self._scenes[random.integers(len(self._scenes))]
         if original.work == "fairface":
