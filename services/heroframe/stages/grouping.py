@@ -58,7 +58,7 @@ class Grouping:
         self._exact_starts = plan.budget.exact_starts
         self._cuts = [cut for survey in surveys for cut in survey.cuts]
         self._watched = merge((part for survey in surveys for part in survey.watched), EPSILON)
-        # One before each sample, and one after the last. A skip has one for each of its sides.
+        # For each sample, the link before it and the link after it.
         self._before: list[_Link] = []
         self._after: list[_Link] = []
         for part in subtract(plan.window, plan.skipped):
@@ -98,11 +98,10 @@ class Grouping:
     def _links(self, members: Sequence[Screened]) -> Iterator[_Link]:
         first = steady = members[0]
         for earlier, later in pairwise(members):
-            watched, cuts = self._seen(earlier.time, later.time)
-            unrelated = change(steady.features["outline"], later.features["outline"]) > _UNRELATED_CHANGE
-            if cuts:
-                link = _Link(_Join.NEW_SHOT, span(cuts[0].start_seconds, cuts[-1].end_seconds), watched=True)
-            else:
+            link = self._seen_cut(earlier.time, later.time)
+            if not link:
+                watched = self._was_watched(earlier.time, later.time)
+                unrelated = change(steady.features["outline"], later.features["outline"]) > _UNRELATED_CHANGE
                 # A cut is not the only way out of a shot: a fade or a dissolve ends one too, and so does a long drift.
                 faded = earlier.sample.fading and not steady.sample.fading and unrelated
                 drifted = not first.sample.fading and _likeness(first, later) < _ANOTHER_PICTURE
@@ -119,18 +118,21 @@ class Grouping:
 
     def _edge(self, start: float, end: float, *, closing: bool = False) -> _Link:
         """Between a sample and the edge of what is searched."""
-        watched, cuts = self._seen(start, end)
-        if cuts:
-            return _Link(_Join.NEW_SHOT, span(cuts[0].start_seconds, cuts[-1].end_seconds), watched=True)
-        if watched or end - start < 1.5 * self._frame:
+        if link := self._seen_cut(start, end):
+            return link
+        if self._was_watched(start, end) or end - start < 1.5 * self._frame:
             return _Link(_Join.NEW_SHOT, span(end, end) if closing else span(start, start), watched=True)
         return _Link(_Join.NEW_SHOT, span(start + self._frame * closing, end), watched=False, closing=closing)
 
-    def _seen(self, start: float, end: float) -> tuple[bool, list[TimeRange]]:
-        """Whether all between two times was watched, and the cuts that were seen there."""
-        place = bisect_right(self._watched, start + EPSILON, key=lambda part: part.start_seconds)
+    def _seen_cut(self, start: float, end: float) -> _Link | None:
+        """From the first to the last of the cuts that were seen between two times, if there are any."""
         first, after = (bisect_right(self._cuts, t + EPSILON, key=lambda cut: cut.end_seconds) for t in (start, end))
-        return bool(place and self._watched[place - 1].end_seconds > end - EPSILON), self._cuts[first:after]
+        cuts = self._cuts[first:after]
+        return _Link(_Join.NEW_SHOT, span(cuts[0].start_seconds, cuts[-1].end_seconds), watched=True) if cuts else None
+
+    def _was_watched(self, start: float, end: float) -> bool:
+        place = bisect_right(self._watched, start + EPSILON, key=lambda part: part.start_seconds)
+        return bool(place and self._watched[place - 1].end_seconds > end - EPSILON)
 
 
 def extent_around(plan: Plan, time: float, known: TimeRange | None = None) -> Extent:
