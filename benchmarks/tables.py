@@ -18,3 +18,7 @@ def chosen_parts(parser: ArgumentParser, known: Sequence[str]) -> Namespace:
     if unknown := set(arguments.parts).difference(known):
         parser.error(f"there is no part named {min(unknown)}")
     return arguments
+
+
+def share(outcomes: Sequence[bool]) -> str:
+    return f"{sum(outcomes)} of {len(outcomes)} ({sum(outcomes) / len(outcomes):.0%})" if len(outcomes) else "none"

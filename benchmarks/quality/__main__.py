@@ -1,53 +1,50 @@
 import argparse
 import sys
-from pathlib import Path
+from collections.abc import Iterator
 
 from benchmarks.masters import CORPUS
-from benchmarks.quality import faces, grading, picks, ranking, screen, voters
-from benchmarks.quality.films import WORKS
+from benchmarks.quality import faces, fusion, groups, picks, prompts, ranking, reasons, screen, voters
+from benchmarks.quality.films import UNSEEN, WORKS
+from benchmarks.quality.grading import LABELS, OUT, UngradedError
+from benchmarks.quality.runs import BUNDLES
 from benchmarks.tables import chosen_parts, show
-from heroframe.learning.shipped.build import Lessons
+from heroframe.learning.shipped.lessons import Lessons
 from heroframe.runtime.bundle import Bundle
 
-OUT = Path("out/quality")
-PARTS = ("train", "picks", "ranking", "faces", "voters", "screen")
+
+def _train() -> list[Iterator[list[str]]]:
+    lessons = Lessons(CORPUS, LABELS)
+    for work in dict.fromkeys(WORKS.values()):
+        lessons.teach(Bundle.load(), f"without-{work}", work).save(BUNDLES / work)
+    return []
+
+
+# Each gives its tables.
+PARTS = {
+    "train": _train,
+    "picks": lambda: [picks.table(list(WORKS), "picks")],
+    "unseen": lambda: [picks.table(UNSEEN, "picks-unseen")],
+    "reasons": lambda: [reasons.reasons_table({"held-out films": list(WORKS), "unseen films": UNSEEN})],
+    "prompts": lambda: [prompts.prompts_table()],
+    "fusion": lambda: [fusion.fusion_table(), ranking.people_table()],
+    "faces": lambda: [faces.eyes_table(), faces.crops_table(), reasons.claimed_faces_table()],
+    "groups": lambda: [groups.groups_table("london"), groups.groups_table("fairface")],
+    "voters": lambda: [voters.order_table(), voters.adapting_table(BUNDLES)],
+    "screen": lambda: [screen.agreement_table(), screen.rounding_table()],
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="How good the picks are, on films that the model has not seen.")
-    parts, bundles = chosen_parts(parser, PARTS).parts, OUT / "bundles"
-    if "train" in parts:
-        lessons = Lessons(CORPUS, grading.LABELS)
-        for work in dict.fromkeys(WORKS.values()):
-            lessons.teach(Bundle.load(), f"without-{work}", work).save(bundles / work)
-    if "picks" in parts:
-        _judge_picks(bundles)
-    if "ranking" in parts:
-        show(ranking.fusion_table(bundles))
-        show(ranking.people_table())
-    if "faces" in parts:
-        show(faces.eyes_table())
-        show(faces.crops_table())
-    if "voters" in parts:
-        show(voters.order_table())
-        show(voters.adapting_table(bundles))
-    if "screen" in parts:
-        show(screen.agreement_table())
-        show(screen.rounding_table())
-
-
-def _judge_picks(bundles: Path) -> None:
-    entries, grades = picks.gather(bundles), grading.stored_grades(OUT)
-    picks.draw(entries, grades, OUT)
-    shown = (pick for methods in entries.values() for some in methods.values() for pick in some)
-    if ungraded := {name: picture for name, picture in shown if name not in grades}:
-        folder = grading.write_sheets(ungraded, OUT)
-        sys.exit(
-            f"{len(ungraded)} pictures have no grade. Give {folder} alone to a grader, who writes NUMBER,GRADE lines "
-            'to grades.csv there; then run `make quality ARGS="picks ranking faces voters screen"`.'
-        )
-    show(picks.table(entries, grades))
-    print(f"The side-by-side sheets are in {OUT}.\n")
+    waiting = []
+    OUT.mkdir(parents=True, exist_ok=True)
+    for part in chosen_parts(parser, tuple(PARTS)).parts:
+        try:
+            for table in PARTS[part]():
+                show(list(table))
+        except UngradedError as error:
+            waiting.append(f"{part}: {error}")
+    sys.exit("\n".join(waiting) or None)
 
 
 main()

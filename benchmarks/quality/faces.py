@@ -11,41 +11,47 @@ from sklearn.metrics import roc_auc_score
 import heroframe
 from benchmarks.masters import CORPUS
 from benchmarks.quality.grading import LABELS
-from heroframe.arrays import Array, Picture, unit
+from benchmarks.tables import share
+from heroframe.arrays import Array, Picture
 from heroframe.artwork import framing
 from heroframe.features import portraits
+from heroframe.features.close_look import CloseLook
+from heroframe.features.view import View
 from heroframe.learning.cache import CachedNetworks, cached_models
 from heroframe.learning.examples import load_examples
 from heroframe.learning.labels import read_labels
+from heroframe.learning.shipped.close_probes import LabelledFace, read_faces
 from heroframe.learning.shipped.patch_probes import YuNet
-from heroframe.learning.shipped.portrait_probe import read_faces
 from heroframe.models import Models
 from heroframe.parallel import in_parallel
 from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import Bundle
 from heroframe.runtime.device import CPU
-from heroframe.runtime.text import embed_text
 
-_OPEN = ("a face with open eyes", "a person looking at the camera, eyes wide open")
-_CLOSED = ("a face with closed eyes", "a person blinking, eyes shut", "a person looking down")
 _LIVE_ACTION = ("steel", "girl-friday")
 _POSTER = 2 / 3
 
 
 def eyes_table() -> Iterator[list[str]]:
+    """A crop is ambiguous if a second, blind grading gave it another label, or was unsure."""
     faces = [face for face in read_faces(LABELS / "faces-test.csv", CORPUS) if face.kind in ("open", "closed")]
-    networks, truth = CachedNetworks(Backbones(CPU)), [face.kind == "open" for face in faces]
-    chances = Bundle.load().probe("portrait", np.array([portraits.embed(face.cut_out(), networks) for face in faces]))
-    seen = unit(np.array(list(in_parallel(lambda face: networks.run("siglip", face.cut_out(), (10, 10))[0], faces))))
-    yield [f"Open or closed, on {len(faces)} faces ({truth.count(False)} closed)", "AUC"]
-    for name, scores in (
-        ("The shipped probe on DINOv2", chances[:, 0] / chances[:, 1]),
-        (
-            "SigLIP on the face, with sentences",
-            seen @ (embed_text(_OPEN).mean(axis=0) - embed_text(_CLOSED).mean(axis=0)),
-        ),
+    networks, bundle = CachedNetworks(Backbones(CPU)), Bundle.load()
+
+    def judged(face: LabelledFace) -> tuple[float, bool]:
+        close = CloseLook.at(face.picture, face.box, networks)
+        opened, closed, *_ = portraits.kind_of(close, View(face.picture, networks, bundle), main=True)
+        return opened / closed, bool(close.mesh)
+
+    odds, meshed = map(np.array, zip(*in_parallel(judged, faces), strict=True))
+    truth, clear = np.array([(face.kind == "open", face.kind == face.more["second_label"]) for face in faces]).T
+    yield ["Open or closed", "Faces", "Closed", "AUC"]
+    for title, some in (
+        ("Every crop", np.full(len(faces), True)),
+        ("Less the ambiguous ones", clear),
+        ("Of those, with landmarks", clear & meshed),
+        ("Of those, without: animals, profiles and hidden faces", clear & ~meshed),
     ):
-        yield [name, f"{roc_auc_score(truth, scores):.2f}"]
+        yield [title, str(some.sum()), str((~truth[some]).sum()), f"{roc_auc_score(truth[some], odds[some]):.3f}"]
 
 
 def _delivered(film: Path) -> Iterator[tuple[Picture, Array]]:
@@ -57,7 +63,7 @@ def _delivered(film: Path) -> Iterator[tuple[Picture, Array]]:
 
 def _framed(picture: Picture, models: Models) -> tuple[Picture, Array]:
     seen = models.describe([picture], ["portraits", "saliency"])[0]
-    subject = framing.Subject(portraits.sure_boxes(seen["portraits"]), seen["saliency"])
+    subject = framing.Subject(portraits.sure_boxes(seen["portraits"], models.bundle.tuning), seen["saliency"])
     return picture, framing.frame(subject, picture.shape[1] / picture.shape[0], _POSTER)[0]
 
 
@@ -83,8 +89,4 @@ def crops_table() -> Iterator[list[str]]:
                 spans = (ours[::2], (0.5 - room / 2, 0.5 + room / 2))
                 outcomes.append([*(left <= face[0] and face[1] <= right for left, right in spans), np.ptp(face) > room])
         whole, centred, wide = np.array(outcomes).T
-        yield [title, _share(whole), _share(centred), str(wide.sum()), _share(whole[~wide])]
-
-
-def _share(outcomes: Array) -> str:
-    return f"{outcomes.sum()} of {len(outcomes)} ({outcomes.mean():.0%})"
+        yield [title, share(whole), share(centred), str(wide.sum()), share(whole[~wide])]

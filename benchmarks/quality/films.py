@@ -16,6 +16,8 @@ WORKS = {
     "steel-opening.mp4": "steel",
     "steel-teaser.mp4": "steel",
 }
+# Nothing was trained or tuned on these.
+UNSEEN = ("agent-327.mp4", "cosmos-excerpt.mp4")
 _LINES = (
     "I told you not to come back here.",
     "Wait.",
@@ -46,7 +48,7 @@ def plain(name: str) -> Path:
 
 
 def dressed(name: str) -> Path:
-    """With a dark grade, bars, a corner logo, subtitles in six scripts for a third of the time, and cards.
+    """With a mild grade, bars, a corner logo, subtitles in six scripts for a third of the time, and cards.
 
     libass draws them, so they look unlike the lettering that the model learnt from.
     """
@@ -63,11 +65,13 @@ def dressed(name: str) -> Path:
             script.write(f"Dialogue: 0:{start // 60}:{start % 60}.00,0:{end // 60}:{end % 60}.00,{style},{text}\n")
         script.flush()
         filters = (
-            "lutyuv=y=16+(val-16)*0.6:u=128+(val-128)*0.7:v=128+(val-128)*0.7",
+            "lutyuv=y=16+(val-16)*0.9:u=128+(val-128)*0.9:v=128+(val-128)*0.9",
             f"drawbox=c=0x18202c:t=fill:enable=eq(mod(floor(t/2)\\,{_CARD_EVERY_SECONDS // 2})\\,4)",
             "pad=iw:2*round(ih*0.625):0:-1",
             f"ass={script.name}",
         )
         return made(
-            f"dressed-{Path(name).stem}.mp4", plain(name), f"-vf {','.join(filters)} -preset veryfast -crf 20 -g 96"
+            f"dressed-mild-{Path(name).stem}.mp4",
+            plain(name),
+            f"-vf {','.join(filters)} -preset veryfast -crf 20 -g 96",
         )

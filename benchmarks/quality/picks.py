@@ -1,95 +1,82 @@
 """Our picks beside Hecate's and evenly spaced frames."""
 
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-import heroframe
 from benchmarks.masters import CORPUS
-from benchmarks.quality.films import WORKS, dressed, plain
+from benchmarks.quality.films import dressed, plain
+from benchmarks.quality.grading import LABELS, OUT, Question
+from benchmarks.quality.runs import Pick, name_of, picks_of, shot_numbers, still
 from benchmarks.quality.sheets import contact_sheet
-from heroframe.arrays import Picture
+from heroframe.learning.labels import read_labels
 from heroframe.media.probe import probe
 from heroframe.media.reader import open_reader
 from heroframe.media.source import FileSource
-from heroframe.media.stills import read_still
 
-# Ten pictures, best first, each with the name that its grade is stored under.
-Picks = list[tuple[str, Picture]]
-# By film and then by method.
-Entries = dict[str, dict[str, Picks]]
-_STRONG = 3
+_STRONG, _TOP = 3, 5
 
 
-def gather(bundles: Path) -> Entries:
-    return {
-        name: {
-            "heroframe": _ours(plain(name), "films", bundles / work),
-            "Hecate": _hecate(name),
-            "Evenly spaced": _evenly(plain(name), "films"),
-            "heroframe, dressed": _ours(dressed(name), "dressed", bundles / work),
-            "Evenly spaced, dressed": _evenly(dressed(name), "dressed"),
-        }
-        for name, work in WORKS.items()
-    }
-
-
-def _still(path: Path) -> Picture:
-    with path.open("rb") as file:
-        return read_still(file)
-
-
-def _ours(movie: Path, kind: str, bundle: Path) -> Picks:
-    with tempfile.TemporaryDirectory() as output:
-        result = heroframe.pick(movie, output=output, model=bundle, device="cpu")
-        folder = Path(output, result.folder)
-        return [(f"{kind}/{movie.name}@{f.time_seconds:.4f}", _still(folder / f.images[0].uri)) for f in result.frames]
-
-
-def _hecate(name: str) -> Picks:
-    return [
-        (f"hecate/{path.name}", _still(path))
-        for path in sorted((CORPUS / "peer-picks/hecate" / Path(name).stem).glob("*.jpg"))
+def table(films: Sequence[str], store: str) -> Iterator[list[str]]:
+    """`store` names the file of their grades. It also draws one sheet a film."""
+    entries = {film: _methods(film) for film in films}
+    pictures = {pick.name: pick.picture for methods in entries.values() for some in methods.values() for pick in some}
+    labels = (label for name in ("grades.csv", "grades-test.csv") for label in read_labels(LABELS / name, CORPUS))
+    answers = Question(store, "rubric.md", "grade").answers(pictures, {label.item: label.concept for label in labels})
+    grades = {name: int(grade) for name, grade in answers.items()}
+    most = [_most_strong(film, grades) for film in films]
+    yield [
+        "Picks",
+        "Strong in the top five",
+        *(Path(film).stem for film in films),
+        "Unusable in the top ten",
+        "Mean grade",
     ]
+    yield ["The most that the films can give", str(sum(most)), *map(str, most), "", ""]
+    for method in entries[films[0]]:
+        graded = [[grades[pick.name] for pick in methods[method]] for methods in entries.values()]
+        strong, every = [film[:_TOP].count(_STRONG) for film in graded], [grade for film in graded for grade in film]
+        counted = np.minimum(strong, most).sum()
+        share = f"{counted} of {sum(most)} ({counted / sum(most):.0%})"
+        yield [method, share, *map(str, strong), f"{every.count(0)} of {len(every)}", f"{np.mean(every):.2f}"]
+    for film, methods in entries.items():
+        _draw(methods, grades, OUT / f"{Path(film).stem}.jpg")
 
 
-def _evenly(movie: Path, kind: str) -> Picks:
+def _methods(film: str) -> dict[str, list[Pick]]:
+    theirs = sorted((CORPUS / "peer-picks/hecate" / Path(film).stem).glob("*.jpg"))
+    methods = {
+        "heroframe": picks_of(plain(film), film),
+        "Hecate": [Pick(f"hecate/{path.name}", still(path)) for path in theirs],
+        "Evenly spaced": _evenly(plain(film)),
+        "heroframe, dressed": picks_of(dressed(film), film),
+    }
+    return {method: picks for method, picks in methods.items() if picks}
+
+
+def _most_strong(film: str, grades: Mapping[str, int]) -> int:
+    """Up to five: the number of its shots in which any frame, picked or not, has been graded strong."""
+    times = [
+        float(name.split("@")[1]) for name in grades if name.startswith(f"films/{film}@") and grades[name] == _STRONG
+    ]
+    return min(len(set(shot_numbers(plain(film), np.array(times)))), _TOP)
+
+
+def _evenly(movie: Path) -> list[Pick]:
     """Its top five are every other one, so they too span the film."""
     track = probe(FileSource(movie))
     with open_reader(FileSource(movie), track) as reader:
         frames = [reader.shown_at(share * track.movie.duration_seconds) for share in (np.arange(10) + 0.5) / 10]
-        picks = [(f"{kind}/{movie.name}@{frame.time_seconds:.4f}", frame.picture()) for frame in frames]
+        picks = [Pick(name_of(movie, frame.time_seconds), frame.picture()) for frame in frames]
     return picks[::2] + picks[1::2]
 
 
-def table(entries: Entries, grades: Mapping[str, int]) -> Iterator[list[str]]:
-    yield [
-        "Picks",
-        "Strong in the top five",
-        *(Path(name).stem for name in entries),
-        "Unusable in the top ten",
-        "Mean grade",
-    ]
-    for method in next(iter(entries.values())):
-        films = [[grades[name] for name, _ in methods[method]] for methods in entries.values()]
-        strong, every = [film[:5].count(_STRONG) for film in films], [grade for film in films for grade in film]
-        share = f"{sum(strong)} of {5 * len(films)} ({sum(strong) / 5 / len(films):.0%})"
-        yield [method, share, *map(str, strong), f"{every.count(0)} of {len(every)}", f"{np.mean(every):.2f}"]
-
-
-def draw(entries: Entries, grades: Mapping[str, int], out: Path) -> None:
-    """One sheet a film, with two rows for each method."""
+def _draw(methods: Mapping[str, list[Pick]], grades: Mapping[str, int], path: Path) -> None:
+    """Two rows for each method."""
     blank = ("", np.full((1, 1, 3), 96, np.uint8))
-    for film, methods in entries.items():
-        rows = (
-            [
-                (f"{method} {rank}: grade {grades.get(name, '?')}", picture)
-                for rank, (name, picture) in enumerate(picks, 1)
-            ]
-            for method, picks in methods.items()
-        )
-        contact_sheet([cell for row in rows for cell in (row + [blank] * 10)[:10]], 5).save(
-            out / f"{Path(film).stem}.jpg"
-        )
+    rows = (
+        [(f"{method} {rank}: grade {grades[pick.name]}", pick.picture) for rank, pick in enumerate(picks, 1)]
+        for method, picks in methods.items()
+    )
+    contact_sheet([cell for row in rows for cell in (row + [blank] * 10)[:10]], 5).save(path)

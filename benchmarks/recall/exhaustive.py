@@ -11,6 +11,7 @@ from heroframe.local import load_models
 from heroframe.media.source import FileSource
 from heroframe.options import pick_options
 from heroframe.parallel import in_parallel
+from heroframe.runtime.tuning import Tuning
 from heroframe.stages.extract import extract
 from heroframe.stages.fuse import fuse
 from heroframe.stages.grouping import Grouping, Screened
@@ -38,9 +39,12 @@ def best_shots(movie: Path, prompt: str | None = None, end: float | None = None)
     )
     frames = [one for one in scored.candidates if contains(planned.window, one.time_seconds)]
     if prompt:
-        scored.look.closeness.extend(
-            steering.usual([steering.closeness(unpack(f.features)["siglip"], planned) for f in frames])
+        tuning, closenesses = (
+            models.bundle.tuning,
+            [steering.closeness(unpack(f.features)["siglip"], planned) for f in frames],
         )
+        scored.look.closeness.extend(steering.usual(closenesses, tuning))
+        scored.look.least_match = steering.least_match(frames[-1].shot_number, tuning)
     choices = fuse(planned, Candidates(candidates=frames, look=scored.look), models).choices
     return [choice.extent.range for choice in choices[:_TOP]]
 
@@ -59,8 +63,8 @@ def scored_frames(movie: Path) -> Candidates:
     name = hashlib.sha256(f"{movie.resolve()} {models.bundle.version}".encode()).hexdigest()[:16]
     if not (path := cache_path(f"exhaustive-{name}")).exists():
         surveys = list(in_parallel(lambda index: survey(source, planned, index, models), range(len(planned.chunks))))
-        every = shortlist(planned, surveys)
-        shots = list(_every_sample(planned, surveys))
+        every = shortlist(planned, surveys, models.bundle.tuning)
+        shots = list(_every_sample(planned, surveys, models.bundle.tuning))
         del every.groups[:]
         every.groups.extend(ShotGroup(shots=shots[n : n + _GROUP_SHOTS]) for n in range(0, len(shots), _GROUP_SHOTS))
         groups = in_parallel(lambda index: extract(source, planned, every, index, models), range(len(every.groups)))
@@ -68,9 +72,9 @@ def scored_frames(movie: Path) -> Candidates:
     return Candidates.FromString(path.read_bytes())
 
 
-def _every_sample(planned: Plan, surveys: list) -> Iterator[Shot]:
+def _every_sample(planned: Plan, surveys: list, tuning: Tuning) -> Iterator[Shot]:
     screened = [Screened(sample, unpack(sample.features)) for one in surveys for sample in one.samples]
-    grouping = Grouping(planned, surveys, screened)
+    grouping = Grouping(planned, surveys, screened, tuning)
     for index, one in enumerate(screened):
         yield Shot(
             extent=grouping.extent(index),
@@ -79,4 +83,5 @@ def _every_sample(planned: Plan, surveys: list) -> Iterator[Shot]:
             allowed=span(one.time, one.time + 1e-3),
             number=grouping.numbers[index],
             fading=one.sample.fading,
+            settled=True,
         )

@@ -132,11 +132,13 @@ def _framed(picture: Picture, share: float, place: Array | tuple[float, float]) 
 def _score(pictures: list[Picture]) -> list[_Scored]:
     models = load_models("cpu")
     names = sorted({*features_used(models.bundle), *FEATURES, "sensitive"})
+    tuning = models.bundle.tuning
 
     def one(picture: Picture) -> _Scored:
         (features,) = models.describe([np.ascontiguousarray(picture[:, _PAN // 2 : -_PAN // 2])], names)
         (opinions,) = models.score([features], Look())
-        flags = faults(features, Look(highlight=1, sharpness=1), opinions["usable"], fading=False) + sensitive(features)
+        flags = faults(features, Look(highlight=1, sharpness=1), opinions["usable"], tuning, fading=False)
+        flags += sensitive(features, tuning)
         return _Scored(picture, models.fuse([opinions])[0], features["dino"], not flags)
 
     return list(in_parallel(one, pictures))

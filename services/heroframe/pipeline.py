@@ -35,7 +35,7 @@ def run(source: Source, plan: Plan, models: Models, sink: Sink, progress: Progre
 
     plan = prime(source, plan, models)
     surveys = each("survey", lambda i, threads: survey(source, plan, i, models, threads), len(plan.chunks))
-    shots = shortlist(plan, surveys)
+    shots = shortlist(plan, surveys, models.bundle.tuning)
     groups = each("extract", lambda i, threads: extract(source, plan, shots, i, models, threads), len(shots.groups))
     scored = score(shots, groups, models)
     ranking = fuse(plan, scored, models)

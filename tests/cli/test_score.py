@@ -17,6 +17,6 @@ def test_stills_are_ranked_and_each_score_stands_alone(tmp_path):
     done = run("score", ".", cwd=tmp_path)
     rows = list(csv.DictReader(done.stdout.splitlines()))
     assert [row["file"] for row in rows] == ["./=sharp.PNG", "blurred.jpg", "dot.png"]
-    assert {"quality", "beauty", "excitement", "faces", "text"} < rows[0].keys()
+    assert {"quality", "appeal", "eyes", "faces", "text"} < rows[0].keys()
     assert (done.returncode, done.stderr.count("\n"), "broken.jpg" in done.stderr) == (1, 1, True)
     assert f"{heroframe.score([tmp_path / 'blurred.jpg'])[0].score:.4f}" == rows[1]["score"]

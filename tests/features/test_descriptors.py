@@ -19,7 +19,7 @@ from heroframe.runtime.device import CPU
 
 PICTURES = [
     photo("coffee")[:288, :512],
-    photo("astronaut")[:, :300],
+    photo("astronaut")[25:215, 135:315],
     np.zeros((90, 160, 3), np.uint8),
     np.full((1, 1, 3), 255, np.uint8),
 ]

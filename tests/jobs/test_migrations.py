@@ -33,10 +33,10 @@ def test_a_job_of_format_2_renders_to_the_result_that_it_had(render_again):
     assert after == before
 
 
-def test_it_takes_a_pin_and_a_reject(render_again):
+def test_it_takes_a_pin_and_a_reject(render_again, models):
     before, _ = render_again()
     best, second, third = (frame.time_seconds for frame in before.frames)
     _, after = render_again(pins=[{"time": str(third + 0.4)}], rejects=[str(best - 1)])
     assert [frame.pinned for frame in after.frames] == [True, False, False]
     assert after.frames[1].time_seconds == second
-    assert after.frames[0].system_scores.keys() == before.frames[0].system_scores.keys()
+    assert set(after.frames[0].system_scores) == {system.name for system in models.bundle.manifest.systems}

@@ -89,3 +89,16 @@ def test_wrong_labels_get_the_lowest_grade():
     labels[wrong] = 1
     given = GradedSVM().fit(rows - 0.5, labels).given
     assert (set(given[wrong]), set(given[labels == 0]), given.max()) == ({1}, {0}, 3)
+
+
+def test_the_gated_fuser_never_rewards_a_lower_opinion_and_learns_from_known_pairs():
+    """The last system is the same for every real row, so only the spoiled copies say that it matters."""
+    rows, hidden, groups = lesson()
+    rows[:, -1], copies = 1, np.flatnonzero(hidden > 0.6)
+    spoiled = rows[copies] * [1, 1, 1, 1, 1, 0]
+    originals = np.append(np.arange(len(rows)), copies)
+    fuser = FUSERS["gated-mlp"]().fit(
+        np.vstack([rows, spoiled]), np.append(hidden, hidden[copies] - 0.3), groups[originals], originals
+    )
+    assert (fuser.predict(spoiled) < fuser.predict(rows[copies]) - 0.5).all()
+    assert (fuser.predict(rows - np.random.default_rng(0).random(rows.shape) ** 4) <= fuser.predict(rows)).all()

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,7 +22,7 @@ def test_a_saved_bundle_keeps_its_version(tmp_path, models):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "format is 2"),
+        ({"format_version": 3}, "format is 3"),
         ({"backbones": {"dino": "other@1"}}, "trained on other@1"),
         ({"systems": 3}, "not valid"),
     ],
@@ -34,10 +35,43 @@ def test_a_bundle_that_cannot_be_run_says_why(tmp_path, models, change, cause):
         Bundle.load(tmp_path)
 
 
+def test_a_bundle_of_format_1_opens_under_its_own_version(clips):
+    """Release 0.2.0 wrote it. One of its systems is a head on the descriptor `portraits`."""
+    result, _ = picked(clips[0], model=Path(__file__).with_name("format-1"))
+    assert result.model_version == "house@79e4c36baad6"
+    assert [set(frame.system_scores) for frame in result.frames] == [{"faces", "eyes", "colour", "own"}] * 2
+    assert result.frames[0].time_seconds < 0.5, "the face"
+
+
+def test_the_tuned_numbers_decide_picks_and_are_part_of_the_version(movie, tmp_path, models):
+    models.bundle.save(tmp_path)
+    (tmp_path / "tuning.toml").write_text("[variety]\nduplicate = 1e-9\nunrelated = 1e-10\n")
+    result, _ = picked(movie, model=tmp_path)
+    assert len(result.frames) < 4
+    assert result.model_version != models.bundle.version
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[variety]\nduplicat = 1", "variety.duplicat, which"),
+        ("[variety]\nduplicate = 'high'", "must be a number"),
+        ("[shortlist]\nspare_shots = 1.5", "must be a whole number"),
+        ("[variety]\nnear = 0", "must be above zero"),
+        ("[variety", "tuning.toml"),
+    ],
+)
+def test_a_mistake_in_the_tuned_numbers_is_named(tmp_path, models, text, cause):
+    models.bundle.save(tmp_path)
+    (tmp_path / "tuning.toml").write_text(text)
+    with pytest.raises(HeroframeError, match=cause):
+        Bundle.load(tmp_path)
+
+
 def test_a_bundle_from_before_a_probe_existed_uses_the_shipped_one(clips, tmp_path):
     Bundle.load().save(tmp_path)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    for name in ("portrait", "lettering", "sensitive", *SCREEN_PROBES):
+    for name in ("face_kind", "not_a_card", "same_scene", "lettering", "sensitive", *SCREEN_PROBES):
         (tmp_path / manifest["probes"].pop(name)["file"]).unlink()
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     assert picked(clips[0], model=tmp_path)[0].frames == picked(clips[0])[0].frames

@@ -111,7 +111,16 @@ def test_the_timeline_has_every_sample_and_peaks_at_the_hidden_shot(tmp_path):
     assert (tmp_path / "out/a/report.html").read_text().count("<polygon") == 2
 
 
+def test_a_cut_between_two_people_in_one_setting_parts_their_shots(corpus, models):
+    """It falls on a keyframe, in a gap that the survey does not decode."""
+    shots = [shot for shot in candidates_of(corpus / "films/steel-teaser.mp4", models) if 0.6 < shot.time_seconds < 4]
+    her, him = ({shot.number for shot in shots if (shot.time_seconds > 2) == later} for later in (False, True))
+    assert her
+    assert him
+    assert her.isdisjoint(him)
+
+
 def candidates_of(movie, models):
     planned = plan(source := FileSource(movie), pick_options(10))
     surveys = [survey(source, planned, index, models) for index in range(len(planned.chunks))]
-    return [shot for group in shortlist(planned, surveys).groups for shot in group.shots]
+    return [shot for group in shortlist(planned, surveys, models.bundle.tuning).groups for shot in group.shots]

@@ -33,7 +33,9 @@ class FeatureService:
 
     def load(self) -> None:
         models = LocalModels(self._bundles.default, self._device, self._backbones(self._device))
-        models.describe([np.zeros((9, 16, 3), np.uint8)], [*features_used(models.bundle), "screen"])
+        models.describe([np.zeros((9, 16, 3), np.uint8)], [*features_used(models.bundle), "screen", "expression"])
+        # That picture has no eyes to measure.
+        self._backbones(self._device).convnet("iris")
 
     async def GetDevice(self, request: messages.GetDeviceRequest, tenant: str) -> messages.GetDeviceResponse:
         return messages.GetDeviceResponse(device=self._device.name, precision=self._device.precision)

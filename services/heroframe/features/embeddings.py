@@ -39,3 +39,8 @@ def sensitive(view: View) -> Array:
 def usable(view: View) -> Array:
     """The chance that the picture could be a thumbnail at all, whatever the bundle's systems."""
     return view.bundle.probe("usable", dino(view)[None])[0, -1:]
+
+
+def card(view: View) -> Array:
+    """The chance that the picture is a title, a logo or credits, in whatever style."""
+    return 1 - view.bundle.probe("not_a_card", np.concatenate([siglip(view), dino(view)])[None])[0, -1:]

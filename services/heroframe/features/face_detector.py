@@ -1,4 +1,4 @@
-"""People's faces, found by Google's BlazeFace in a very small picture."""
+"""People's faces, found by Google's BlazeFace in a small picture."""
 
 from typing import NamedTuple
 
@@ -27,16 +27,22 @@ class DetectedFace(NamedTuple):
     turn: float
     tilt: float
     eye_distance: float
+    # Of the line through the eyes, in radians.
+    roll: float
+
+    @property
+    def box(self) -> Array:
+        return np.tile([self.x, self.y], 2) + np.tile([self.width, self.height], 2) * (-0.5, -0.5, 0.5, 0.5)  # type: ignore[no-any-return]
 
 
-def detect(picture: Picture, networks: Networks) -> list[DetectedFace]:
-    """The likeliest two, however unlikely they are. The picture must be small already, as the screen's is."""
-    size = np.array(grid_for(picture, _CELLS)[::-1]) * _CELL
-    found = networks.convnet("blazeface")(cv2.resize(picture, size))  # type: ignore[arg-type]
+def detect(picture: Picture, networks: Networks, cells: int = _CELLS, most: int = MOST) -> list[DetectedFace]:
+    """The likeliest, however unlikely they are. The picture must be no more than twice as large as `cells` makes it."""
+    size = np.array(grid_for(picture, cells)[::-1]) * _CELL
+    found = networks.convnet("blazeface")(cv2.resize(picture, size))
     log_odds = found[-1]
     peaks = np.argwhere(log_odds >= cv2.dilate(log_odds, _NEIGHBOURS))
     best = peaks[np.argsort(-log_odds[tuple(peaks.T)], kind="stable")]
-    return [_face(found[:, row, column], (column, row), size) for row, column in best[:MOST]]
+    return [_face(found[:, row, column], (column, row), size) for row, column in best[:most]]
 
 
 def _face(values: Array, cell: tuple[int, int], size: Array) -> DetectedFace:
@@ -46,4 +52,5 @@ def _face(values: Array, cell: tuple[int, int], size: Array) -> DetectedFace:
     turn, tilt = np.clip(nose - (right_ear + left_ear) / 2, -1, 1)
     (x, y), (width, height) = ((np.array(cell) + 0.5) * _STRIDE + values[:2]) / size, side / size
     eye_distance = np.clip(left_eye[0] - right_eye[0], 0, 1)
-    return DetectedFace(sigmoid(values[-1]), x, y, width, height, abs(turn), tilt, eye_distance)
+    roll = np.arctan2(*(left_eye - right_eye)[::-1])
+    return DetectedFace(sigmoid(values[-1]), x, y, width, height, abs(turn), tilt, eye_distance, roll)

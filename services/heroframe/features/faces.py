@@ -1,12 +1,13 @@
 """Faces, found in DINOv2's patch tokens at no further inference."""
 
+from typing import Any
+
 import numpy as np
 
 from heroframe.arrays import Array
 from heroframe.features.view import View
 
 MOST = 6
-_LIKELY = 0.35
 
 
 def patch_centres(grid: tuple[int, int]) -> Array:
@@ -16,9 +17,9 @@ def patch_centres(grid: tuple[int, int]) -> Array:
 
 def describe(view: View) -> Array:
     """Six rows of (confidence, left, top, right, bottom), as shares of the picture; unused rows are zero."""
-    patches = view.patches()
+    patches, tuned = view.patches(), view.bundle.tuning.faces
     chance = view.bundle.probe("face", patches)[:, -1]
-    likely = np.flatnonzero(chance > _LIKELY)
+    likely = np.flatnonzero(chance > tuned.likely_patch)
     faces = np.zeros((MOST, 5))
     if not len(likely):
         return faces
@@ -26,7 +27,9 @@ def describe(view: View) -> Array:
     votes, chance = view.bundle.probe("face_box", patches[likely]), chance[likely]
     sizes = np.exp(votes[:, 2:])
     centres = patch_centres(view.grid)[likely] + votes[:, :2] * sizes
-    agree = (np.abs(centres[:, None] - centres) < 0.6 * np.maximum(sizes[:, None], sizes) + 0.3).all(axis=2)
+    agree = (
+        np.abs(centres[:, None] - centres) < tuned.agreement * np.maximum(sizes[:, None], sizes) + tuned.agreement_slack
+    ).all(axis=2)
     for face in faces:
         if not chance.any():
             break
@@ -38,6 +41,10 @@ def describe(view: View) -> Array:
     return faces
 
 
+def prominence(confidence: Any, height: Any) -> Any:
+    return confidence**2 * height
+
+
 def by_prominence(faces: Array) -> Array:
     """Rows that start as those of `describe` do, with the surest and largest first."""
-    return faces[np.argsort(-(faces[:, 0] ** 2) * (faces[:, 4] - faces[:, 2]), kind="stable")]
+    return faces[np.argsort(-prominence(faces[:, 0], faces[:, 4] - faces[:, 2]), kind="stable")]

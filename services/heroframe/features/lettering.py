@@ -10,7 +10,6 @@ from heroframe.runtime.bundle import Bundle
 INPUT_SIZE, MAP_SIZE = (512, 288), (32, 18)
 # Where subtitles go. Elsewhere, fine writing is more often part of the scene.
 _ZONES = (np.s_[12:, 3:-3], np.s_[:4, 8:-8])
-_SURE = 0.97
 
 
 def measure(grey: Array, bundle: Bundle) -> Array:
@@ -19,6 +18,6 @@ def measure(grey: Array, bundle: Bundle) -> Array:
     return bundle.probe("lettering", pixels).reshape(MAP_SIZE[::-1]).astype(np.float32)
 
 
-def has_subtitle(chance: Array) -> bool:
+def has_subtitle(chance: Array, sure: float) -> bool:
     """Two sure cells side by side make a word."""
-    return any((np.minimum(chance[zone][:, 1:], chance[zone][:, :-1]) > _SURE).any() for zone in _ZONES)
+    return any((np.minimum(chance[zone][:, 1:], chance[zone][:, :-1]) > sure).any() for zone in _ZONES)

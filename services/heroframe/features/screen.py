@@ -9,6 +9,7 @@ import numpy as np
 from heroframe.arrays import Array, Picture, unit
 from heroframe.features import face_detector
 from heroframe.features.face_detector import DetectedFace
+from heroframe.features.faces import prominence
 from heroframe.features.view import View
 from heroframe.runtime.backbones import grid_for
 
@@ -18,7 +19,6 @@ _CELLS, _CELL = 28, 32
 CODE, EMBEDDING, PERSON = 256, 128, 96
 FACE_VALUES = 8 * face_detector.MOST
 _MAP_STRIDE = 16
-_SURE = 0.6
 
 
 class Screening(NamedTuple):
@@ -74,6 +74,7 @@ def describe(view: View) -> Array:
     small = shrink(view.picture)
     faces = face_detector.detect(small, view.networks)
     said = view.networks.convnet(view.bundle.probe_file("screen"))(small, face_values(faces))
-    main = max(faces, key=lambda face: face.confidence**2 * face.height)
+    main = max(faces, key=lambda face: prominence(face.confidence, face.height))
     person = unit(said[1 + CODE :].reshape(PERSON, -1) @ around(main, small))
-    return np.concatenate([said[: 1 + CODE], np.append(person, main.height) * (main.confidence > _SURE)])
+    sure = main.confidence > view.bundle.tuning.shortlist.sure_face
+    return np.concatenate([said[: 1 + CODE], np.append(person, main.height) * sure])

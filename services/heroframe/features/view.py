@@ -7,7 +7,7 @@ from typing import Protocol
 import cv2
 
 from heroframe.arrays import Array, Picture
-from heroframe.runtime.backbones import ConvNet, grid_for
+from heroframe.runtime.backbones import grid_for
 from heroframe.runtime.bundle import Bundle
 
 DINO_PATCHES = 144
@@ -19,9 +19,8 @@ class Networks(Protocol):
     def run(self, name: str, picture: Picture, grid: tuple[int, int]) -> Array:
         """The output tokens of the network `name`."""
 
-    @property
-    def convnet(self) -> Callable[[str | bytes], ConvNet]:
-        """Gives a convolutional network, by its name or from its file."""
+    def convnet(self, model: str | bytes) -> Callable[..., Array]:
+        """A convolutional network, by its name or from its file."""
 
 
 class View:
@@ -33,6 +32,13 @@ class View:
         self.grey = cache(lambda: cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
         self.siglip = cache(lambda: networks.run("siglip", picture, grid_for(picture, SIGLIP_PATCHES))[0])
         self._dino = cache(lambda: networks.run("dino", picture, self.grid))
+        self._described: dict[Callable[[View], Array], Array] = {}
+
+    def once(self, describe: Callable[["View"], Array]) -> Array:
+        """For a descriptor that others build on."""
+        if describe not in self._described:
+            self._described[describe] = describe(self)
+        return self._described[describe]
 
     def square(self, side: int, *, grey: bool = True) -> Array:
         """The picture squeezed to a fixed size, as the classical descriptors take it."""

@@ -4,47 +4,48 @@ from heroframe.arrays import Array, FeatureSet, to_array
 from heroframe.features import lettering
 from heroframe.features.tone import Tone
 from heroframe.results import SENSITIVE
+from heroframe.runtime.tuning import Tuning
 from heroframe.systems import faces, text
 from heroframe.v1.stages_pb2 import Look
 
-FEATURES = ("tone", "sharpness", "text", "usable", "faces", "lettering")
-_SOFT = 0.36
-_SENSITIVE_CHANCE = 0.6
+FEATURES = ("tone", "sharpness", "text", "usable", "card", "face_measures", "lettering")
 
 
-def faults(features: FeatureSet, look: Look, usable: float, *, fading: bool) -> list[str]:
+def faults(features: FeatureSet, look: Look, usable: float, tuning: Tuning, *, fading: bool) -> list[str]:
     """`usable` is the best estimate at hand of the chance that the frame is usable."""
-    marked = look.HasField("text") or look.HasField("lettering")
+    tuned, marked = tuning.faults, look.HasField("text") or look.HasField("lettering")
     # A watermark lowers `usable` on every frame, so there it is a poor witness.
-    doubted = usable < 0.9 and not marked
-    close_up = faces.score(features["faces"], look) > 0.6 and usable > 0.6
-    found = plain_faults(features, look, fading=fading, close_up=close_up)
-    found["blown_out"] |= Tone(*features["tone"]).white_share > 0.5 and usable < 0.8
+    doubted = usable < tuned.doubted and not marked
+    close_up = min(faces.score(features["face_measures"], look, tuning), usable) > tuned.close_up
+    found = plain_faults(features, look, tuning, fading=fading, close_up=close_up)
+    found["blown_out"] |= Tone(*features["tone"]).white_share > tuned.white_share and usable < tuned.white_usable
     # Whiskers and glints pass for faint text, so a doubtful sighting needs a second witness.
-    found["text"] |= text.score(features["text"], look) < (0.35 if doubted else 0.12)
-    found["unusable"] |= usable < (0.15 if marked else 0.3)
+    found["text"] |= text.score(features["text"], look, tuning) < (tuned.doubtful_text if doubted else tuned.text)
+    found["unusable"] |= usable < (tuned.unusable_marked if marked else tuned.unusable)
+    found["unusable"] |= features["card"][0] > (tuned.card_marked if marked else tuned.card)
     return [name for name, present in found.items() if present]
 
 
-def plain_faults(features: FeatureSet, look: Look, *, fading: bool, close_up: bool) -> dict[str, bool]:
+def plain_faults(features: FeatureSet, look: Look, tuning: Tuning, *, fading: bool, close_up: bool) -> dict[str, bool]:
     """Whether each fault shows without the large networks."""
-    tone = Tone(*features["tone"])
-    # A close-up is mostly skin and a blurred background, and so has little fine detail even when sharp.
-    smooth = 0.75 if close_up else 1
+    tuned, tone = tuning.faults, Tone(*features["tone"])
+    darkest = min(tuned.black_share * look.highlight + tuned.black_floor, tuned.black_highlight)
+    softest = min(tuned.soft_share * look.sharpness, tuned.soft) * (tuned.close_up_share if close_up else 1)
     return {
-        "black": (tone.blank and tone.mean < 0.2) or tone.highlight < min(0.22 * look.highlight + 0.02, 0.16),
-        "blown_out": tone.shadow > 0.8,
+        "black": (tone.blank and tone.mean < tuned.black_mean) or tone.highlight < darkest,
+        "blown_out": tone.shadow > tuned.white_shadow,
         "fade": fading,
-        "blurred": features["sharpness"][1] < min(0.6 * look.sharpness, _SOFT) * smooth,
-        "text": subtitled(features["lettering"], look),
+        "blurred": features["sharpness"][1] < softest,
+        "text": subtitled(features["lettering"], look, tuning),
         "unusable": tone.blank,
     }
 
 
-def subtitled(chance: Array, look: Look) -> bool:
+def subtitled(chance: Array, look: Look, tuning: Tuning) -> bool:
     watermark = to_array(look.lettering) if look.HasField("lettering") else 0
-    return lettering.has_subtitle(chance * (1 - watermark))
+    return lettering.has_subtitle(chance * (1 - watermark), tuning.faults.subtitle)
 
 
-def sensitive(features: FeatureSet) -> list[str]:
-    return [name for name, chance in zip(SENSITIVE, features["sensitive"], strict=True) if chance > _SENSITIVE_CHANCE]
+def sensitive(features: FeatureSet, tuning: Tuning) -> list[str]:
+    chances = zip(SENSITIVE, features["sensitive"], strict=True)
+    return [name for name, chance in chances if chance > tuning.faults.sensitive]

@@ -1,4 +1,4 @@
-"""Chooses good frames that differ from each other in look, in time, in who is shown and in how close."""
+"""Chooses good frames that differ from each other in look, in scene, in time, in who is shown and in how close."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,18 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from heroframe.arrays import Array, logit
+from heroframe.runtime.tuning import Tuning
 from heroframe.systems.recurring import same_character
 
-# Cosines of DINOv2 embeddings: above the first, two frames are one picture; below the second, unrelated.
-DUPLICATE, _UNRELATED = 0.82, 0.45
 # The list is chosen this many picks at a time, each time from more candidates.
 TIER_PICKS = 10
-_LIKENESS_COST = 0.25
-_NEARNESS_COST = 0.05
-# For each earlier pick of the same character; twice that at the same size.
-_REPEAT_COST = 0.045
-# Those two add up to no more than this, or the lead's fifth strong frame would lose to a weak one.
-_MOST_SAMENESS_COST = 0.09
 
 
 class Traits(NamedTuple):
@@ -33,27 +26,38 @@ class Traits(NamedTuple):
 
 
 def choose(
-    merits: Array, traits: Sequence[Traits], settled: int = 0, duplicate: float = DUPLICATE, weight: float = 1
+    merits: Array,
+    traits: Sequence[Traits],
+    tuning: Tuning,
+    settled: int = 0,
+    *,
+    scenes: Array | None = None,
+    duplicate: float | None = None,
+    weight: float = 1,
 ) -> Iterator[int]:
     """Indices in order of choice, with no near-duplicates. The first `settled` frames were chosen before.
 
-    `weight` is how much variety counts against merit.
+    `scenes` is the chance that each pair is of one scene, and `weight` is how much variety counts against merit.
     """
     pictures, characters, heights, places = map(np.array, zip(*traits, strict=True))
-    sizes = np.log(heights + 0.01)
+    tuned, sizes = tuning.variety, np.log(heights + 0.01)
+    duplicate = duplicate or tuned.duplicate
     # Scores crowd together near one, where a small lead means much. This keeps their scale in the middle.
     merits = logit(held := np.clip(merits, 0.01, 0.99)) / 4 + (merits - held)
-    likeness, nearness, repeats = np.zeros((3, len(merits)))
+    likeness, nearness, repeats, staged = np.zeros((4, len(merits)))
     for turn in range(len(merits)):
         if turn >= settled and (likeness >= duplicate).all():
             return
-        alike = np.clip((likeness - _UNRELATED) / (duplicate - _UNRELATED), 0, 1)
-        sameness = np.tanh((_NEARNESS_COST * nearness + _REPEAT_COST * repeats) / _MOST_SAMENESS_COST)
-        worth = merits - weight * (_LIKENESS_COST * alike**2 + _MOST_SAMENESS_COST * sameness)
+        alike = np.interp(likeness, (tuned.unrelated, duplicate), (0, 1))
+        most = max(tuned.most_sameness_cost, 1e-9)
+        sameness = most * np.tanh((tuned.nearness_cost * nearness + tuned.repeat_cost * repeats) / most)
+        worth = merits - weight * (np.maximum(tuned.likeness_cost * alike**2, tuned.scene_cost * staged) + sameness)
         best = turn if turn < settled else int(np.argmax(np.where(likeness < duplicate, worth, -np.inf)))
         if turn >= settled:
             yield best
         likeness = np.maximum(likeness, pictures @ pictures[best])
-        likeness[best] = 1
-        nearness += np.exp(-np.abs(places - places[best]) / 0.06)
-        repeats += same_character(characters, characters[best]) * (1 + np.exp(-(((sizes - sizes[best]) / 0.4) ** 2)))
+        likeness[best] = np.inf
+        staged = staged if scenes is None else np.maximum(staged, scenes[best])
+        nearness += np.exp(-np.abs(places - places[best]) / tuned.near)
+        same_size = np.exp(-(((sizes - sizes[best]) / tuned.same_size) ** 2))
+        repeats += same_character(characters, characters[best], tuning) * (1 + same_size)

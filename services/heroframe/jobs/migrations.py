@@ -15,6 +15,8 @@ def upgrade_analysis(record: JobRecord, plan: Plan, shortlist: Shortlist, scored
     if record.format_version > 2:
         return
     scored.look.CopyFrom(shortlist.look)
+    # Every prompt moved its scores. No picture is close enough to claim a match.
+    ranking.needed[:] = [1] * len(plan.prompts)
     picks = {frame.time_seconds: frame for frame in record.job.result.frames if not frame.pinned}
     for choice in ranking.choices:
         if pick := picks.get(choice.frame.time_seconds):

@@ -64,7 +64,7 @@ class StepRun:
             return self._save(survey(source, self._load("plan", Plan), index, self._models()))
 
     def _shortlist(self, index: int) -> Outcome:
-        shots = shortlist(self._load("plan", Plan), self._load_all("survey", Survey))
+        shots = shortlist(self._load("plan", Plan), self._load_all("survey", Survey), self._models().bundle.tuning)
         self._save(shots)
         return Outcome(len(shots.groups))
 

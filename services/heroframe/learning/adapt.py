@@ -6,9 +6,10 @@ from itertools import count
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
-from heroframe.arrays import Array, logit
+from heroframe.arrays import Array, logit, sigmoid
 from heroframe.errors import invalid
 from heroframe.features.screen import CODE
+from heroframe.learning.bars import bar_for
 from heroframe.learning.export import export
 from heroframe.learning.learners.linear import PENALTIES, Linear
 from heroframe.learning.metrics import by_query, centred, queries_of, spearman
@@ -75,7 +76,9 @@ def adapt(base: Bundle, table: Table, name: str, credit: str) -> tuple[Bundle, t
     nudge = _Nudge.learnt(old, rows, targets, movies)
     taken = [system.name for system in base.manifest.systems]
     new = next(word for number in count(1) if (word := f"house{number}" if number > 1 else "house") not in taken)
-    system = System(new, "in the house style", Head(f"system-{new}.onnx", _TASTE_FEATURES, 1.0), (0.5, 0.12))
+    tastes, new_scores = _held_out(old, rows, targets, movies)
+    bar = bar_for(sigmoid(tastes), centred(targets, movies) > 0)
+    system = System(new, "in the house style", Head(f"system-{new}.onnx", _TASTE_FEATURES, 1.0), bar)
     width = len(fuser.features)
     files = base.files | {
         f"system-{new}.onnx": export(nudge.taste, rows),
@@ -92,7 +95,10 @@ def adapt(base: Bundle, table: Table, name: str, credit: str) -> tuple[Bundle, t
         fuser=Head(fuser.file, [*fuser.features, new], 1.0),
         training_data=[*base.manifest.training_data, credit],
     )
-    return Bundle(manifest, files), _held_out(old, rows, targets, movies) if len(set(movies)) > 1 else None
+    before, after = (
+        float(np.mean([spearman(s[part], targets[part]) for part in by_query(movies)])) for s in (old, new_scores)
+    )
+    return Bundle(manifest, files), (before, after) if len(set(movies)) > 1 else None
 
 
 def _adapted_interest(base: Bundle, nudge: _Nudge, table: Table) -> bytes:
@@ -108,12 +114,11 @@ def _adapted_interest(base: Bundle, nudge: _Nudge, table: Table) -> bytes:
     return nudge.over(owner, owner.manifest.probes["interest"], len(weights), weights, rest.intercept_)
 
 
-def _held_out(old: Array, rows: Array, targets: Array, movies: Array) -> tuple[float, float]:
-    new = np.zeros(len(old))
-    for seen, unseen in group_folds(movies):
+def _held_out(old: Array, rows: Array, targets: Array, movies: Array) -> tuple[Array, Array]:
+    """Each row's taste and new log-odds, learnt without its movie; or where there is only one, without the row."""
+    tastes, new = np.zeros((2, len(old)))
+    for seen, unseen in group_folds(movies if len(set(movies)) > 1 else np.arange(len(old))):
         nudge = _Nudge.learnt(old[seen], rows[seen], targets[seen], movies[seen])
-        new[unseen] = nudge.kept * old[unseen] + nudge.taste.predict(rows[unseen])
-    before, after = (
-        float(np.mean([spearman(s[part], targets[part]) for part in by_query(movies)])) for s in (old, new)
-    )
-    return before, after
+        tastes[unseen] = nudge.taste.predict(rows[unseen])
+        new[unseen] = nudge.kept * old[unseen] + tastes[unseen]
+    return tastes, new

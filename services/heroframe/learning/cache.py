@@ -34,12 +34,19 @@ def remembered(kind: str, picture: Picture, compute: Callable[[], Array]) -> Arr
 class CachedNetworks:
     def __init__(self, backbones: Backbones) -> None:
         self._backbones = backbones
-        # These run faster than their outputs could be read back.
-        self.convnet = backbones.convnet
+
+    def convnet(self, model: str | bytes) -> Callable[..., Array]:
+        """A screen, which comes as a file, runs faster than its output could be read back."""
+        network = self._backbones.convnet(model)
+        if isinstance(model, bytes):
+            return network
+        return lambda picture: remembered(self._kind(model), picture, partial(network, picture))
 
     def run(self, name: str, picture: Picture, grid: tuple[int, int]) -> Array:
-        kind = f"{CHECKPOINTS[name]} {GRAPH_VERSION} {self._backbones.device.precision} {grid}"
-        return remembered(kind, picture, lambda: self._backbones.run(name, picture, grid))
+        return remembered(f"{self._kind(name)} {grid}", picture, lambda: self._backbones.run(name, picture, grid))
+
+    def _kind(self, name: str) -> str:
+        return f"{CHECKPOINTS[name]} {GRAPH_VERSION} {self._backbones.device.precision}"
 
 
 class CachedModels(LocalModels):

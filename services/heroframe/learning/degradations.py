@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from heroframe.arrays import Array, Picture
 from heroframe.learning.lettering import Letterer
+from heroframe.learning.title_art import title_art
 
 # A changed picture, and where text was drawn on it.
 Changed = tuple[Picture, Array | None]
@@ -137,6 +138,7 @@ DEGRADATIONS = {
     "title": Degradation(title, 1, 12),
     "card": Degradation(card, 1, 4),
     "logo": Degradation(logo, 1, 5),
+    "title_art": Degradation(title_art, 1, 14),
     "credits": Degradation(rolling_credits, 1, 5),
     "smeared": Degradation(_blur(3.5, 8), 1, 7),
     "black": Degradation(_gain(0.02, 0.1), 1, 2),

@@ -20,8 +20,12 @@ Estimator = Any
 warnings.filterwarnings("ignore", category=ConvergenceWarning)  # Iterations are capped on purpose.
 
 
-def fitted(estimator: Estimator, rows: Array, targets: Array, groups: Array) -> Estimator:
-    return estimator.fit(rows, targets, *[groups] * has_fit_parameter(estimator, "groups"))
+def fitted(estimator: Estimator, rows: Array, targets: Array, groups: Array, **more: Array) -> Estimator:
+    """It is given only what it asks for."""
+    offered = {"groups": groups, **more}
+    return estimator.fit(
+        rows, targets, **{name: offered[name] for name in offered if has_fit_parameter(estimator, name)}
+    )
 
 
 def raw_scores(estimator: Estimator, rows: Array) -> Array:

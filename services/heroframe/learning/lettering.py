@@ -33,17 +33,29 @@ _SCRIPTS = {
 
 
 @cache
-def _fonts(language: str) -> list[str]:
+def _listed(pattern: str) -> list[str]:
     try:
         listed = subprocess.run(
-            ["fc-list", f":lang={language}", "-f", "%{file}\n"], capture_output=True, text=True, check=True
+            ["fc-list", pattern, "-f", "%{file}\n"], capture_output=True, text=True, check=True
         ).stdout
     except OSError:
         listed = ""
     if not listed:
-        message = f"no font covers {language!r}; install fontconfig, and the DejaVu, Noto core and Noto CJK fonts"
+        message = f"no font matches {pattern!r}; install fontconfig, and the DejaVu, Noto core and Noto CJK fonts"
         raise HeroframeError(Reason.MODEL_UNAVAILABLE, message)
     return sorted(set(listed.splitlines()))
+
+
+def every_font() -> list[str]:
+    """Those with the Latin alphabet, however decorative."""
+    return _listed(":charset=41-5a 61-7a:scalable=true:symbol=false")
+
+
+@cache
+def _fonts(language: str) -> list[str]:
+    """Plain ones, as subtitles use, where there are any."""
+    every = _listed(f":lang={language}")
+    return [file for file in every if "noto" in file.lower() or "dejavu" in file.lower()] or every
 
 
 class Letterer:

@@ -52,6 +52,10 @@ class SystemRecipe(BaseModel):
     at_least: float | None = None
     # Learn only from rows whose target is above zero.
     usable_only: bool = False
+    # Learn nothing from spoiled copies.
+    originals_only: bool = False
+    # Learn to tell the usable rows from the copies that these degradations spoiled.
+    spots: list[str] = []
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

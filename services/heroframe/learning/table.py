@@ -49,14 +49,22 @@ class Table:
     def groups(self) -> Array:
         return np.array([example.label.group for example in self.examples])
 
+    @property
+    def originals(self) -> Array:
+        """For each row, the row that it is a spoiled copy of, or else itself."""
+        rows = {example.label: row for row, example in enumerate(self.examples) if not example.degradation}
+        return np.array([rows.get(e.label, row) if e.degradation else row for row, e in enumerate(self.examples)])
+
     def scores(self, bundle: Bundle) -> tuple[dict[str, Array], Array]:
         """What each system says, if it can speak of every row; and the fused scores."""
-        opinions = [score_features(bundle, row, look) for row, look in zip(self.features, self.looks(), strict=True)]
+        opinions = [
+            score_features(bundle, row, look) for row, look in zip(self.features, self.looks(bundle), strict=True)
+        ]
         names = [name for name in opinions[0] if all(name in row for row in opinions)]
         systems = {name: np.array([row[name] for row in opinions]) for name in names}
         return systems, np.array([fuse_opinions(bundle, row) for row in opinions])
 
-    def looks(self) -> list[Look]:
+    def looks(self, bundle: Bundle) -> list[Look]:
         """Of the movie file that a row is a moment of, or else of its group. Empty for stills that form no movies."""
         grouped = (queries_of(self.groups) == self.groups).all()
         movies = [e.label.path if e.label.times else e.label.group if grouped else None for e in self.examples]
@@ -64,5 +72,5 @@ class Table:
         for movie, example, features in zip(movies, self.examples, self.features, strict=True):
             if movie and not example.degradation and not Tone(*features["tone"]).blank:
                 members[movie].append(features)
-        looks = {movie: look_of(rows) for movie, rows in members.items()}
+        looks = {movie: look_of(rows, bundle.tuning) for movie, rows in members.items()}
         return [looks.get(movie, Look()) for movie in movies]

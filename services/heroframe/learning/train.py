@@ -9,7 +9,9 @@ from tqdm import tqdm
 
 from heroframe.arrays import Array, sigmoid
 from heroframe.errors import invalid
+from heroframe.learning.bars import bar_for
 from heroframe.learning.cache import CachedModels, CachedNetworks
+from heroframe.learning.degradations import DEGRADATIONS
 from heroframe.learning.examples import Example, degraded_copies
 from heroframe.learning.export import Estimator, calibrate, export, fitted, raw_scores
 from heroframe.learning.fusers import FUSERS
@@ -25,7 +27,7 @@ from heroframe.parallel import in_parallel
 from heroframe.runtime.backbones import Backbones
 from heroframe.runtime.bundle import Bundle, Head, System
 from heroframe.runtime.device import Device
-from heroframe.systems import features_for, needs_movie, opinion
+from heroframe.systems import FORMULAS, features_for, needs_movie, opinion
 from heroframe.systems.interest import INTEREST, INTEREST_FEATURES
 from heroframe.systems.representative import WITHOUT_MOVIE
 
@@ -39,10 +41,15 @@ class Trained:
 
 
 def features_needed(recipe: Recipe, base: Bundle) -> set[str]:
-    inherited = [s for s in base.manifest.systems if s.name in recipe.systems and not recipe.systems[s.name].learner]
+    inherited = [s for name, s in _ready(base).items() if name in recipe.systems and not recipe.systems[name].learner]
     learnt = [*recipe.systems.values(), *recipe.probes.values()]
     wanted = *map(features_for, inherited), *(s.features for s in learnt), INTEREST_FEATURES * _has_screen(base)
     return {name for names in wanted for name in names}
+
+
+def _ready(base: Bundle) -> dict[str, System]:
+    """The systems that a recipe can name without a learner."""
+    return {name: System(name) for name in FORMULAS} | {system.name: system for system in base.manifest.systems}
 
 
 def _has_screen(base: Bundle) -> bool:
@@ -59,7 +66,7 @@ def prepare(examples: Sequence[Example], names: set[str], base: Bundle, device: 
 
 def check_lesson(examples: Sequence[Example], recipe: Recipe, base: Bundle) -> list[Example]:
     """Refuses what cannot be learnt before any feature is computed, and adds the recipe's degraded copies."""
-    known = [system.name for system in base.manifest.systems]
+    known = _ready(base)
     if unknown := [name for name, spec in recipe.systems.items() if not spec.learner and name not in known]:
         raise invalid(f"{unknown[0]} has no learner, and is not one of {', '.join(known)}")
     if len({example.target for example in examples}) < 2:
@@ -71,7 +78,7 @@ def check_lesson(examples: Sequence[Example], recipe: Recipe, base: Bundle) -> l
 def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: list[str]) -> tuple[Bundle, Array]:
     """The bundle, and its systems' held-out scores: one column each."""
     files, probes = dict(base.files), dict(base.manifest.probes)
-    inherited, looks = {system.name: system for system in base.manifest.systems}, table.looks()
+    inherited, looks = _ready(base), table.looks(base)
     lessons = {f"system-{n}": s for n, s in recipe.systems.items() if s.learner} | {
         f"probe-{n}": s for n, s in recipe.probes.items()
     }
@@ -85,13 +92,13 @@ def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: 
         if one := trained.get(f"system-{system_name}"):
             praise = f"scores high on {system_name}" if spec.praise is None else spec.praise
             system, scores = System(system_name, praise, one.head), one.held_out
+            system = replace(system, bar=bar_for(scores, table.targets >= np.mean(table.targets)) if praise else None)
         else:
             system = inherited[system_name]
             scores = np.array(
                 [opinion(system, base, row, look) for row, look in zip(table.features, looks, strict=True)]
             )
-        usual = scores[table.targets > 0] if recipe.degradations else scores
-        systems.append(replace(system, usual=(round(float(usual.mean()), 4), round(float(usual.std()) + 0.02, 4))))
+        systems.append(system)
         columns.append(scores)
 
     matrix = np.column_stack(columns)
@@ -102,7 +109,8 @@ def train(table: Table, recipe: Recipe, base: Bundle, name: str, training_data: 
     fuser = FUSERS[recipe.fuser]()
     if "votes" in fuser.get_params():
         fuser.set_params(votes=[spec.vote for spec in recipe.systems.values()])
-    fuser = fitted(fuser, np.where(forgotten, WITHOUT_MOVIE, matrix), table.targets, table.groups)
+    lesson = np.where(forgotten, WITHOUT_MOVIE, matrix)
+    fuser = fitted(fuser, lesson, table.targets, table.groups, originals=table.originals)
     head = Head("fuser.onnx", list(recipe.systems), *calibrate(raw_scores(fuser, matrix), table.targets))
     files[head.file] = export(fuser, matrix)
     if _has_screen(base):
@@ -124,8 +132,17 @@ def _distilled_interest(table: Table, log_odds: Array) -> bytes:
 def train_head(file: str, spec: SystemRecipe, table: Table) -> Trained:
     rows, targets, groups = table.matrix(spec.features), table.targets, table.groups
     counts = targets > 0 if spec.usable_only else np.full(len(rows), True)
+    if spec.originals_only:
+        counts &= [not example.degradation for example in table.examples]
     if spec.at_least is not None:
         targets = (targets >= spec.at_least).astype(float)
+    if spec.spots:
+        spotted = np.isin([example.degradation for example in table.examples], spec.spots)
+        if not spotted.any():
+            raise invalid(
+                f"no row has {' or '.join(spec.spots)}; set degradations, and name any of {', '.join(DEGRADATIONS)}"
+            )
+        counts, targets = spotted | (targets > 0), 1.0 - spotted
 
     lesson, wanted = (centred(rows, groups), centred(targets, groups)) if spec.within_movies else (rows, targets)
 

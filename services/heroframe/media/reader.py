@@ -69,6 +69,10 @@ class Reader:
             if frame.time_seconds >= start:
                 yield frame
 
+    def forget(self) -> None:
+        """The next read starts afresh from a keyframe."""
+        self._passed = math.inf
+
     def shown_at(self, time: float) -> Frame:
         """The frame on screen at `time`. A time rounded to the millisecond still finds its own frame."""
         duration = self.track.movie.duration_seconds

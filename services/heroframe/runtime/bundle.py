@@ -1,4 +1,4 @@
-"""A bundle: heroframe's own small trained part, as ONNX files and a manifest. It holds no code."""
+"""A bundle: heroframe's own small trained part, as ONNX files, tuned numbers and a manifest. It holds no code."""
 
 import hashlib
 import json
@@ -12,10 +12,11 @@ import numpy as np
 
 from heroframe.arrays import Array, sigmoid
 from heroframe.errors import HeroframeError, Reason, invalid
+from heroframe.runtime import tuning
 from heroframe.runtime.checkpoints import CHECKPOINTS
 from heroframe.runtime.device import CPU
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_BUNDLE = Path(__file__).parents[1] / "default_bundle"
 MANIFEST = "manifest.json"
 
@@ -37,8 +38,8 @@ class System:
     name: str
     praise: str = ""
     head: Head | None = None
-    # Mean and deviation over the usable training frames, to tell when a score is worth a mention.
-    usual: tuple[float, float] = (0.5, 0.25)
+    # The score from which the praise has proved true. Without one, the praise is never given.
+    bar: float | None = None
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,15 @@ class Manifest:
 class Bundle:
     """Held whole in memory, so that replacing its folder does not disturb a run."""
 
-    def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes], stored: bytes | None = None) -> None:
+        """`stored` is the manifest as it was read, so that a bundle of an earlier format keeps its version."""
         self.manifest = manifest
         self.files = {head.file: files[head.file] for head in manifest.heads}
-        self.files[MANIFEST] = (json.dumps(asdict(manifest), indent=1) + "\n").encode()
+        shipped = _shipped_tuning()
+        self.tuning = tuning.read_tuning(shipped, files.get(tuning.FILE, b""))
+        if stored is None or tuning.FILE in files:
+            self.files[tuning.FILE] = files.get(tuning.FILE, shipped)
+        self.files[MANIFEST] = stored or (json.dumps(asdict(manifest), indent=1) + "\n").encode()
         self.version = f"{manifest.name}@{hashlib.sha256(b''.join(self.files.values())).hexdigest()[:12]}"
         self._session = cache(self._open)
 
@@ -75,14 +81,15 @@ class Bundle:
         except OSError as error:
             raise _unusable(folder, f"{Path(error.filename).name}: {error.strerror}") from error
         except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise _unusable(folder, f"{MANIFEST} is not valid: {error}") from error
+            raise _unusable(folder, f"it is not valid: {error}") from error
 
     @classmethod
     def read(cls, file: Callable[[str], bytes]) -> "Bundle":
-        manifest = _parse(json.loads(file(MANIFEST)))
+        manifest = _parse(fields := json.loads(stored := file(MANIFEST)))
         if any(Path(head.file).name != head.file for head in manifest.heads):
             raise ValueError("it names a file outside the bundle")
-        return cls(manifest, {head.file: file(head.file) for head in manifest.heads})
+        names = [head.file for head in manifest.heads] + [tuning.FILE] * (fields["format_version"] > 1)
+        return cls(manifest, {name: file(name) for name in names}, stored)
 
     def save(self, folder: Path) -> None:
         """The manifest is written last, so a bundle that has one is whole."""
@@ -139,16 +146,33 @@ def _shipped() -> Bundle:
     return Bundle.load()
 
 
+@cache
+def _shipped_tuning() -> bytes:
+    return (DEFAULT_BUNDLE / tuning.FILE).read_bytes()
+
+
 def _unusable(bundle: object, why: str) -> HeroframeError:
     return HeroframeError(Reason.MODEL_UNAVAILABLE, f"cannot use the bundle {bundle}: {why}")
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:
+    if fields["format_version"] == 1:
+        fields = _from_format_1(fields)
     if fields["format_version"] != FORMAT_VERSION:
-        raise ValueError(f"its format is {fields['format_version']}, and this release reads {FORMAT_VERSION}")
+        raise ValueError(f"its format is {fields['format_version']}, and this release reads up to {FORMAT_VERSION}")
     for name, checkpoint in fields["backbones"].items():
         if checkpoint != str(CHECKPOINTS.get(name)):
             raise ValueError(f"it was trained on {checkpoint}, which this release does not run")
     systems = [System(**{**system, "head": system["head"] and Head(**system["head"])}) for system in fields["systems"]]
     probes = {name: Head(**head) for name, head in fields["probes"].items()}
     return Manifest(**{**fields, "systems": systems, "probes": probes, "fuser": Head(**fields["fuser"])})
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """Its systems had a usual score and no bar. Its formulas are this release's own, and so take the shipped bars."""
+    bars = {system.name: system.bar for system in _shipped().manifest.systems if not system.head}
+    systems = [
+        {"name": s["name"], "praise": s["praise"], "head": s["head"], "bar": None if s["head"] else bars.get(s["name"])}
+        for s in fields["systems"]
+    ]
+    return fields | {"systems": systems, "format_version": 2}

@@ -17,18 +17,28 @@ _INDEX_VECTORS = {
     tflite.SparseIndexVector.Uint16Vector: tflite.Uint16Vector,
     tflite.SparseIndexVector.Uint8Vector: tflite.Uint8Vector,
 }
+# These take levels from 0 to 1. Their last hidden layer is given too, since it knows more than their points say.
+_LANDMARKERS = ("facemesh", "iris")
 
 
-def convert(data: bytes, precision: Precision, folder: Path) -> None:
+def convert(name: str, data: bytes, precision: Precision, folder: Path) -> None:
     """Write `model.onnx` into `folder`. It gives the model's outputs as one map, with its channels first."""
     graph, model = Graph(precision), tflite.Model.GetRootAs(data)
-    body = model.Subgraphs(0)
-    values: dict[int, Any] = {body.Inputs(0): graph.input("pixels", ["batch", 3, "height", "width"])}
+    body, pixels = model.Subgraphs(0), graph.input("pixels", ["batch", 3, "height", "width"])
+    if name in _LANDMARKERS:
+        pixels = graph.op("Add", graph.op("Mul", pixels, np.array(0.5)), np.array(0.5))
+    values: dict[int, Any] = {body.Inputs(0): pixels}
+    sources: dict[str, Any] = {}
     for operator in map(body.Operators, range(body.OperatorsLength())):
         inputs = [values[i] if i in values else _constant(model, body.Tensors(i)) for i in operator.InputsAsNumpy()]
         kind = tflite.opcode2name(model.OperatorCodes(operator.OpcodeIndex()).BuiltinCode())
-        values[operator.Outputs(0)] = _translate(graph, kind, operator.BuiltinOptions(), inputs)
-    output = graph.op("Concat", *(values[index] for index in body.OutputsAsNumpy()), axis=1)
+        values[operator.Outputs(0)] = made = _translate(graph, kind, operator.BuiltinOptions(), inputs)
+        if kind == "CONV_2D":
+            sources[made] = inputs[0]
+    outputs = [values[index] for index in body.OutputsAsNumpy()]
+    if name in _LANDMARKERS:
+        outputs.append(graph.op("Reshape", sources[outputs[0]], np.array([0, -1, 1, 1])))
+    output = graph.op("Concat", *outputs, axis=1)
     onnx.save(graph.model(output, ["batch", "channels", "rows", "columns"]), folder / "model.onnx")
 
 
@@ -52,6 +62,10 @@ def _translate(graph: Graph, kind: str, table: Any, inputs: list[Any]) -> Any:
                 auto_pad="SAME_UPPER" if padded else "NOTSET",
             )
             return _activated(graph, output, options)
+        case "PRELU":
+            return graph.op("PRelu", inputs[0], inputs[1].reshape(-1, 1, 1))
+        case "MAX_POOL_2D":  # Each halves its map.
+            return graph.op("MaxPool", inputs[0], kernel_shape=[2, 2], strides=[2, 2])
         case "ADD":
             return _activated(graph, graph.op("Add", *inputs), _read(tflite.AddOptions, table))
         case "RESIZE_BILINEAR":  # Each doubles its map.

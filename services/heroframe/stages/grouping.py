@@ -9,15 +9,11 @@ from itertools import pairwise
 from heroframe.arrays import FeatureSet
 from heroframe.media.reader import EPSILON
 from heroframe.media.shots import SAME_SHOT_CHANGE, change
+from heroframe.runtime.tuning import Tuning
 from heroframe.times import merge, span, subtract
 from heroframe.v1.result_pb2 import TimeRange
 from heroframe.v1.stages_pb2 import Extent, Plan, Sample, Survey
 
-# Samples that look alike are one shot only if this close in time, unless all between them was watched.
-_JOIN_SECONDS = 4.5
-# Cosines of the screen's embeddings. Below the first, a take has become another picture altogether.
-_ANOTHER_PICTURE, _SAME_PICTURE = 0.3, 0.88
-_UNRELATED_CHANGE = 0.7
 _UNSAMPLED_REACH_SECONDS = 4
 
 
@@ -53,7 +49,8 @@ class _Link:
 class Grouping:
     """The shots of a movie's samples. A doubt parts two shots here, and is settled only if one of them is picked."""
 
-    def __init__(self, plan: Plan, surveys: Sequence[Survey], screened: Sequence[Screened]) -> None:
+    def __init__(self, plan: Plan, surveys: Sequence[Survey], screened: Sequence[Screened], tuning: Tuning) -> None:
+        self._tuned = tuning.grouping
         self._frame, self._reach = 1 / plan.track.movie.frame_rate, plan.budget.reach_seconds
         self._exact_starts = plan.budget.exact_starts
         self._cuts = [cut for survey in surveys for cut in survey.cuts]
@@ -97,18 +94,19 @@ class Grouping:
 
     def _links(self, members: Sequence[Screened]) -> Iterator[_Link]:
         first = steady = members[0]
+        tuned = self._tuned
         for earlier, later in pairwise(members):
             link = self._seen_cut(earlier.time, later.time)
             if not link:
                 watched = self._was_watched(earlier.time, later.time)
-                unrelated = change(steady.features["outline"], later.features["outline"]) > _UNRELATED_CHANGE
+                unrelated = change(steady.features["outline"], later.features["outline"]) > tuned.unrelated_change
                 # A cut is not the only way out of a shot: a fade or a dissolve ends one too, and so does a long drift.
                 faded = earlier.sample.fading and not steady.sample.fading and unrelated
-                drifted = not first.sample.fading and _likeness(first, later) < _ANOTHER_PICTURE
+                drifted = not first.sample.fading and _likeness(first, later) < tuned.another_picture
                 if not later.sample.fading and (faded or (drifted and (unrelated or watched))):
                     join = _Join.NEW_SHOT
                 else:
-                    join = _Join.SAME_SHOT if watched or _plainly_one_shot(earlier, later) else _Join.DOUBT
+                    join = _Join.SAME_SHOT if watched or _plainly_one_shot(earlier, later, tuned) else _Join.DOUBT
                 link = _Link(join, span(min(earlier.time + self._frame, later.time), later.time), watched)
             if link.join is not _Join.SAME_SHOT or first.sample.fading:
                 first = later
@@ -149,6 +147,8 @@ def _likeness(a: Screened, b: Screened) -> float:
     return float(a.features["embedding"] @ b.features["embedding"])
 
 
-def _plainly_one_shot(earlier: Screened, later: Screened) -> bool:
-    alike = change(earlier.features["outline"], later.features["outline"]) < SAME_SHOT_CHANGE
-    return later.time - earlier.time < _JOIN_SECONDS and (alike or _likeness(earlier, later) > _SAME_PICTURE)
+def _plainly_one_shot(earlier: Screened, later: Screened, tuned: Tuning) -> bool:
+    """To the screen, two people in one setting can be one picture, so their outlines must be related too."""
+    changed = change(earlier.features["outline"], later.features["outline"])
+    moved = changed < tuned.unrelated_change and _likeness(earlier, later) > tuned.same_picture
+    return bool(later.time - earlier.time < tuned.join_seconds and (changed < SAME_SHOT_CHANGE or moved))

@@ -13,7 +13,7 @@ from heroframe.v1.stages_pb2 import Plan, Track
 
 def prime(source: Source, plan: Plan, models: Models) -> Plan:
     if sentences := [*plan.prompts, *plan.avoids]:
-        plan.sentences.CopyFrom(to_tensor(models.embed(sentences)))
+        plan.sentences.CopyFrom(to_tensor(models.bundle.probe("sentences", models.embed(sentences))))
     plan.nvdec = models.device.name == "cuda" and nvdec_agrees(source, plan.track)
     return plan
 

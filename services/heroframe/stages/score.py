@@ -19,13 +19,13 @@ def too_damaged() -> HeroframeError:
 def score(shortlist: Shortlist, groups: Sequence[Candidates], models: Models) -> Candidates:
     scored = Candidates(candidates=[candidate for group in groups for candidate in group.candidates])
     described = [unpack(candidate.features) for candidate in scored.candidates]
-    # Later tiers come and go with the count, and must not change a score.
-    first = [features for candidate, features in zip(scored.candidates, described, strict=True) if not candidate.tier]
+    # The others come and go with the count and the prompt, and must not change a score.
+    first = [row for one, row in zip(scored.candidates, described, strict=True) if not (one.tier or one.sought)]
     if not first:
         raise too_damaged()
     first = first[:: -(-len(first) // _MOST_FOR_LOOK)]
     varied = distinct([features["outline"] for features in first], SAME_PICTURE_CHANGE)
-    scored.look.CopyFrom(with_content(shortlist.look, [first[index] for index in varied]))
+    scored.look.CopyFrom(with_content(shortlist.look, [first[index] for index in varied], models.bundle.tuning))
     for candidate, row in zip(scored.candidates, models.score(described, scored.look), strict=True):
         candidate.scores.values.update(row)
     return scored

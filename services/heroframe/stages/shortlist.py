@@ -1,8 +1,9 @@
 """Shortlist: the one stage that sees the whole movie. It names the samples that are worth the large networks."""
 
+import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,10 +11,10 @@ from heroframe.arrays import Array, unpack
 from heroframe.errors import HeroframeError, Reason
 from heroframe.fusion import steering
 from heroframe.fusion.faults import plain_faults
-from heroframe.fusion.variety import TIER_PICKS, Traits, choose
 from heroframe.media import bars
 from heroframe.media.reader import EPSILON
-from heroframe.media.shots import SAME_PICTURE_CHANGE, change
+from heroframe.runtime.tuning import Tuning
+from heroframe.stages.candidates import candidates
 from heroframe.stages.grouping import Grouping, Screened
 from heroframe.stages.timeline import timeline, unsampled
 from heroframe.systems.look import plain_look
@@ -23,41 +24,25 @@ from heroframe.v1.stages_pb2 import Extent, Look, Plan, Shortlist, Shot, ShotGro
 
 _GROUP_SHOTS = 2
 _SHORTEST_SECONDS = 0.2
-# This share of a tier is chosen as the picks are, one from a shot. The rest are second chances for the best.
-_VARIED_SHARE, _SPARE_SHOTS = 0.65, 3
-# The screen's cosine above which two samples are surely one picture to the large network too.
-_DUPLICATE = 0.95
-# Variety counts for less than among the picks: the screen is less sure of it, and what it leaves out is lost.
-_VARIETY_WEIGHT = 0.6
-# A second chance loses this much for each candidate that it resembles, and no shot gets more than so many candidates.
-_RESEMBLANCE_COST, _MOST_OF_A_SHOT = 0.04, 4
-# Moments that look the same are each worth a try only this far apart.
-_APART_SECONDS = 2
-# With too few sound shots, this many faulty ones get a second opinion from the large networks.
-_SECOND_OPINIONS = 4
 
 
-def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
+def shortlist(plan: Plan, surveys: Sequence[Survey], tuning: Tuning) -> Shortlist:
     screened = [Screened(sample, unpack(sample.features)) for survey in surveys for sample in survey.samples]
     if not screened:
         damaged = any(survey.damaged for survey in surveys)
         why = "the video is damaged throughout the window" if damaged else "no frame starts inside the window"
         raise HeroframeError(Reason.UNREADABLE_MEDIA if damaged else Reason.INVALID_OPTION, why)
-    look = plain_look([one.features for one in screened], np.array([one.sample.interest + 1e-3 for one in screened]))
-    look.bars.extend(bars.agree([one.sample.bars for one in screened]))
-    if plan.HasField("sentences"):
-        look.closeness.extend(steering.usual([one.features["closeness"] for one in screened]))
-    merits, times = np.array([_merit(one, plan, look) for one in screened]), [one.time for one in screened]
+    grouping, times = Grouping(plan, surveys, screened, tuning), [one.time for one in screened]
+    look = _look(plan, screened, grouping.numbers[-1], tuning)
+    # Whether a soft frame is a close-up is for the large networks to say.
+    found = [plain_faults(one.features, look, tuning, fading=one.sample.fading, close_up=True) for one in screened]
+    faults = np.array([sum(faults.values()) for faults in found])
+    merits = _steered(screened, plan, look, np.zeros(0), tuning) - faults
     if plan.task == TASK_SHOTS:
         chosen = _every_shot(plan, [cut for survey in surveys for cut in survey.cuts])
     else:
-        grouping = Grouping(plan, surveys, screened)
-        tiers = dict(_candidates(plan, screened, merits, np.array(grouping.numbers)))
-        firsts = {grouping.numbers[index]: index for index in reversed(tiers)}
-        chosen = [_shot(screened[index], grouping.extent(index), plan) for index in sorted(tiers)]
-        for shot, index in zip(chosen, sorted(tiers), strict=True):
-            shot.number, shot.tier = grouping.numbers[index], tiers[index]
-            shot.repeat = firsts[shot.number] != index
+        chosen = _shots(plan, screened, grouping, range(len(screened)), merits, tuning)
+        chosen = _with_sought(chosen, _sought(plan, screened, grouping, np.flatnonzero(faults == 0), look, tuning))
     return Shortlist(
         look=look,
         groups=_groups(chosen, plan.track.keyframes),
@@ -67,58 +52,59 @@ def shortlist(plan: Plan, surveys: Sequence[Survey]) -> Shortlist:
     )
 
 
-def place_in(plan: Plan, time: float) -> float:
-    return (time - plan.window.start_seconds) / (plan.window.end_seconds - plan.window.start_seconds)
+def _look(plan: Plan, screened: Sequence[Screened], shots: int, tuning: Tuning) -> Look:
+    weights = np.array([one.sample.interest + 1e-3 for one in screened])
+    look = plain_look([one.features for one in screened], weights, tuning)
+    look.bars.extend(bars.agree([one.sample.bars for one in screened]))
+    if plan.HasField("sentences"):
+        look.closeness.extend(steering.usual([one.features["closeness"] for one in screened], tuning))
+        look.least_match = steering.least_match(shots, tuning)
+    return look
 
 
-def _merit(one: Screened, plan: Plan, look: Look) -> float:
-    """Its interest, as a prompt moves it; below zero for a faulty frame."""
-    pull = steering.pull(one.features["closeness"], plan, look) if look.closeness else 0
-    # Whether a soft frame is a close-up is for the large networks to say.
-    found = plain_faults(one.features, look, fading=one.sample.fading, close_up=True)
-    return steering.steer(one.sample.interest, pull) - sum(found.values())
-
-
-def _candidates(plan: Plan, screened: list[Screened], merits: Array, numbers: Array) -> Iterator[tuple[int, int]]:
-    """Indices of samples, each with its tier. No tier depends on how many follow it."""
-    best_first = np.argsort(-merits, kind="stable")
-    leads = best_first[np.sort(np.unique(numbers[best_first], return_index=True)[1])]
-    traits = [_traits(screened[index], plan) for index in leads]
-    varied = (
-        int(leads[place]) for place in choose(merits[leads], traits, duplicate=_DUPLICATE, weight=_VARIETY_WEIGHT)
+def _steered(screened: Sequence[Screened], plan: Plan, look: Look, needed: Array, tuning: Tuning) -> Array:
+    """Each sample's interest, as the request moves it."""
+    pulls = (
+        steering.pull(one.features["closeness"], plan, look, needed, tuning) if look.closeness else 0
+        for one in screened
     )
-    embeddings = np.array([one.features["embedding"] for one in screened])
-    worth, taken = np.where(merits > 0, merits, -np.inf), list[int]()
-
-    def take(index: int) -> int:
-        nonlocal worth
-        taken.append(index)
-        same_shot = numbers == numbers[index]
-        worth -= _RESEMBLANCE_COST * np.maximum(same_shot, np.clip(embeddings @ embeddings[index] * 2.5 - 1.25, 0, 1))
-        full = same_shot[taken].sum() >= _MOST_OF_A_SHOT
-        worth[
-            [other for other in np.flatnonzero(same_shot) if full or _repeats(screened[other], screened[index])]
-        ] = -np.inf
-        return index
-
-    for tier in range(plan.budget.tiers):
-        size = plan.budget.tier_candidates if tier else plan.budget.candidates
-        goal, fresh = len(taken) + size, (index for index in varied if index not in taken)
-        firsts = list(islice(fresh, min(max(round(_VARIED_SHARE * size), TIER_PICKS + _SPARE_SHOTS), size)))
-        for index in firsts[: sum(merits[firsts] > 0) + _SECOND_OPINIONS * (tier == 0)]:
-            yield take(index), tier
-        while len(taken) < goal and worth.max() > -np.inf:
-            yield take(int(worth.argmax())), tier
+    return np.array([steering.steer(one.sample.interest, pull) for one, pull in zip(screened, pulls, strict=True)])
 
 
-def _traits(one: Screened, plan: Plan) -> Traits:
-    features = one.features
-    return Traits(features["embedding"], features["person"], features["face_height"][0], place_in(plan, one.time))
+def _shots(
+    plan: Plan, screened: Sequence[Screened], grouping: Grouping, among: Sequence[int], merits: Array, tuning: Tuning
+) -> list[Shot]:
+    """The candidates among the samples at these indices."""
+    numbers, shots = np.array(grouping.numbers)[among], list[Shot]()
+    for place, tier in candidates(plan, [screened[index] for index in among], merits[among], numbers, tuning).items():
+        shot = _shot(screened[among[place]], grouping.extent(among[place]), plan)
+        shot.number, shot.tier = numbers[place], tier
+        shot.settled = any(earlier.number == shot.number for earlier in shots)
+        shots.append(shot)
+    return shots
 
 
-def _repeats(a: Screened, b: Screened) -> bool:
-    near = abs(a.time - b.time) < _APART_SECONDS
-    return near and change(a.features["outline"], b.features["outline"]) < SAME_PICTURE_CHANGE
+def _sought(
+    plan: Plan, screened: Sequence[Screened], grouping: Grouping, sound: Array, look: Look, tuning: Tuning
+) -> list[Shot]:
+    """The candidates that may show a prompt. One is not quite the picture that was searched, so a near miss counts."""
+    if not (plan.prompts and len(sound)):
+        return []
+    least = look.least_match - tuning.prompt.near_miss
+    near = np.array([screened[index].features["closeness"][: len(plan.prompts)] for index in sound]) >= least
+    if not near.any():
+        return []
+    merits = _steered(screened, plan, look, np.where(near.any(axis=0), least, np.inf), tuning)
+    return _shots(plan, screened, grouping, sound[near.any(axis=1)].tolist(), merits, tuning)
+
+
+def _with_sought(plain: list[Shot], sought: list[Shot]) -> list[Shot]:
+    """In order of time. A prompt only adds candidates, so that if none bears it out, the list is as without it."""
+    tiers = {shot.time_seconds: shot.tier for shot in plain}
+    added = [shot for shot in sought if shot.tier < tiers.get(shot.time_seconds, math.inf)]
+    for shot in added:
+        shot.sought = True
+    return sorted([*plain, *added], key=lambda shot: shot.time_seconds)
 
 
 def _shot(one: Screened, extent: Extent, plan: Plan) -> Shot:
@@ -143,7 +129,15 @@ def _every_shot(plan: Plan, cuts: list[TimeRange]) -> list[Shot]:
     for whole in [part for part in ranges if part.end_seconds - part.start_seconds >= _SHORTEST_SECONDS] or ranges:
         middle = max((whole.start_seconds + whole.end_seconds) / 2 - 0.75 * frame, whole.start_seconds)
         search = span(middle, min(middle + max(0.1, frame), whole.end_seconds))
-        shots.append(Shot(extent=Extent(range=whole, widest=whole), time_seconds=middle, search=search, allowed=search))
+        shots.append(
+            Shot(
+                extent=Extent(range=whole, widest=whole),
+                time_seconds=middle,
+                search=search,
+                allowed=search,
+                settled=True,
+            )
+        )
     return shots
 
 

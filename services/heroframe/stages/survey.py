@@ -25,8 +25,6 @@ _BATCH = 32
 _KEPT_QUALITY = 97
 # Bars are measured at full size, which is costly. While the edges look the same, it is done only this often.
 _BARS_EVERY = 6
-# For a prompt, samples whose outlines differ by less count as one picture.
-_SEARCHED_CHANGE = 0.25
 _STORED = ("tone", "sharpness", "outline", "lettering", "embedding", "person", "face_height", "closeness", "strokes")
 
 
@@ -125,7 +123,7 @@ class _Screener:
 
     def _search(self, best_first: list[_Held]) -> None:
         """Only the large network can tell what a prompt asks for. It sees the best sample of each distinct picture."""
-        seen = _distinct(best_first, _SEARCHED_CHANGE)
+        seen = _distinct(best_first, self._models.bundle.tuning.prompt.searched_change)
         described = self._models.describe([held.picture for held in seen], ["siglip"])
         for held in best_first:
             nearest = np.argmin([shots.change(held.features["outline"], other.features["outline"]) for other in seen])

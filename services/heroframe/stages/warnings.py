@@ -1,5 +1,6 @@
 """Part of render: what a person should know about a result, in plain words."""
 
+import math
 from collections.abc import Iterator
 
 from heroframe.results import faults_in
@@ -27,6 +28,8 @@ def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result)
                 else "no more distinct, usable shots were found"
             )
             yield f"only {len(frames)} of the {plan.count} frames asked for: {why}"
+    if plan.task != TASK_PINS and ranking.needed and min(ranking.needed) == math.inf:
+        yield "nothing matched the prompt, so the frames are ranked as they are without it"
     if ranking.withheld:
         yield "frames that may show nudity or gore were left out; `allow` lets them in"
     images = [image for frame in frames for image in frame.images]

@@ -11,14 +11,28 @@ import numpy as np
 from heroframe.arrays import Array, FeatureSet
 from heroframe.errors import HeroframeError, Reason
 from heroframe.runtime.bundle import Bundle, System
-from heroframe.systems import colour, composition, exposure, eyes, faces, recurring, representative, sharpness, text
+from heroframe.runtime.tuning import Tuning
+from heroframe.systems import (
+    blink,
+    colour,
+    composition,
+    exposure,
+    eyes,
+    faces,
+    focus,
+    mouth,
+    recurring,
+    representative,
+    sharpness,
+    text,
+)
 from heroframe.v1.stages_pb2 import Look
 
 
 @dataclass(frozen=True)
 class Formula:
     feature: str
-    score: Callable[[Array, Look], float]
+    score: Callable[[Array, Look, Tuning], float]
     # It says nothing of a still, which has no movie around it.
     needs_movie: bool = False
 
@@ -28,8 +42,11 @@ FORMULAS = {
     "exposure": Formula("tone", exposure.score),
     "colour": Formula("colour", colour.score),
     "composition": Formula("composition", composition.score),
-    "faces": Formula("portraits", faces.score),
-    "eyes": Formula("portraits", eyes.score),
+    "faces": Formula("face_measures", faces.score),
+    "eyes": Formula("face_measures", eyes.score),
+    "blink": Formula("face_measures", blink.score),
+    "mouth": Formula("face_measures", mouth.score),
+    "focus": Formula("face_measures", focus.score),
     "recurring": Formula("character", recurring.score, needs_movie=True),
     "text": Formula("text", text.score),
     "representative": Formula("dino", representative.score, needs_movie=True),
@@ -59,4 +76,4 @@ def opinion(system: System, bundle: Bundle, features: FeatureSet, look: Look) ->
     if system.head:
         return float(bundle.run(system.head, side_by_side(features, system.head.features)[None])[0, -1])
     formula = FORMULAS[system.name]
-    return float(np.clip(formula.score(features[formula.feature], look), 0, 1))
+    return float(np.clip(formula.score(features[formula.feature], look, bundle.tuning), 0, 1))

@@ -3,8 +3,9 @@
 import math
 
 from heroframe.arrays import Array
+from heroframe.runtime.tuning import Tuning
 from heroframe.v1.stages_pb2 import Look
 
 
-def score(colour: Array, look: Look) -> float:
-    return 1 - math.exp(-colour[0] / 0.16)
+def score(colour: Array, look: Look, tuning: Tuning) -> float:
+    return 1 - math.exp(-colour[0] / tuning.colour.scale)

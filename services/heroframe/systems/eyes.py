@@ -1,13 +1,17 @@
-"""Does a well-lit face look out of the picture, with its eyes open?"""
+"""Does a face look out of the picture, with its eyes open?"""
+
+import numpy as np
 
 from heroframe.arrays import Array
 from heroframe.features.portraits import Portrait
+from heroframe.runtime.tuning import Tuning
 from heroframe.v1.stages_pb2 import Look
 
-_NO_FACE = 0.3
 
-
-def score(portraits: Array, look: Look) -> float:
-    face = Portrait(*portraits[0])
-    weight = face.confidence * min(face.size / 0.2, 1) * (face.light > 0)
-    return float(_NO_FACE + weight * (face.open * min(face.light / 0.45, 1) - _NO_FACE))
+def score(portraits: Array, look: Look, tuning: Tuning) -> float:
+    face, tuned = Portrait(*portraits[0]), tuning.faces
+    facing = np.interp(face.turn, (tuned.turned, tuned.profile), (1, 0))
+    # A face whose eyes cannot be seen is no worse than none.
+    return float(
+        tuned.no_face + face.weight(tuning) * ((1 - tuned.no_face) * face.open * facing - tuned.no_face * face.closed)
+    )

@@ -3,11 +3,15 @@
 import numpy as np
 
 from heroframe.arrays import Array
+from heroframe.features.portraits import Portrait
+from heroframe.runtime.tuning import Tuning
 from heroframe.v1.stages_pb2 import Look
 
 
-def score(faces: Array, look: Look) -> float:
-    confidence, left, top, right, bottom = faces.T[:5]
-    readable = np.minimum(np.sqrt((right - left) * (bottom - top)) / 0.22, 1)
-    cut_off = np.minimum.reduce([left, top, 1 - right, 1 - bottom]) <= 0
-    return float(np.max(confidence * readable * np.where(cut_off, 0.7, 1)))
+def score(portraits: Array, look: Look, tuning: Tuning) -> float:
+    return max(_readable(Portrait(*row), tuning) for row in portraits)
+
+
+def _readable(face: Portrait, tuning: Tuning) -> float:
+    whole, hidden = np.interp(face.whole, (tuning.faces.cut_off, 1), (0, 1)), 1 - face.open - face.closed
+    return float(face.weight(tuning) * whole * (1 - tuning.faces.hidden_cost * hidden))

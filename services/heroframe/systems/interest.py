@@ -26,7 +26,7 @@ def interest(bundle: Bundle, described: Sequence[FeatureSet]) -> Array:
         guessed = bundle.run(
             guess, np.array([side_by_side(row, guess.features) for row in _estimated(bundle, described)])
         )
-        chances = sigmoid(logit(chances) / 2 + logit(guessed[:, -1]))
+        chances = sigmoid(bundle.tuning.shortlist.beside_guess * logit(chances) + logit(guessed[:, -1]))
     return chances
 
 

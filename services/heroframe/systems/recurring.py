@@ -3,18 +3,20 @@
 import numpy as np
 
 from heroframe.arrays import Array, sigmoid, to_array
+from heroframe.runtime.tuning import Tuning
 from heroframe.systems.representative import WITHOUT_MOVIE
 from heroframe.v1.stages_pb2 import Look
 
 
-def same_character(a: Array, b: Array) -> Array:
+def same_character(a: Array, b: Array, tuning: Tuning) -> Array:
     """The chance for each pair of rows."""
-    return sigmoid((a @ b.T - 0.64) / 0.04)  # type: ignore[no-any-return]
+    return sigmoid((a @ b.T - tuning.character.same) / tuning.character.width)  # type: ignore[no-any-return]
 
 
-def score(character: Array, look: Look) -> float:
+def score(character: Array, look: Look, tuning: Tuning) -> float:
     """Its screen time as a share of the lead's, on a scale that is kind to a second lead."""
     if not look.HasField("cast") or not character.any():
         return WITHOUT_MOVIE
     cast = to_array(look.cast)
-    return float(np.sqrt(same_character(character, cast).sum() / same_character(cast, cast).sum(axis=1).max()))
+    lead = same_character(cast, cast, tuning).sum(axis=1).max()
+    return float(np.sqrt(same_character(character, cast, tuning).sum() / lead))

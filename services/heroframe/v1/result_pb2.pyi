@@ -299,7 +299,7 @@ class Result(_message.Message):
     format_version: _builtins.int
     """The version of this format: 1."""
     model_version: _builtins.str
-    """The bundle that scored the frames, as "name@digest"."""
+    """The bundle that scored and chose the frames, as "name@digest"."""
     device: _builtins.str
     """Where the networks ran: "cpu" or "cuda"."""
     precision: _builtins.str
@@ -584,7 +584,7 @@ class Frame(_message.Message):
 
     @_builtins.property
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why it won, in plain words."""
+        """What can truly be said for it, in plain words. There is always at least one."""
 
     @_builtins.property
     def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -368,7 +368,7 @@ class Plan(_message.Message):
 
     @_builtins.property
     def sentences(self) -> Global___Tensor:
-        """The prompts and then the avoids, one row each, in SigLIP's space. Set by `prime`."""
+        """The prompts and then the avoids, one row each, in SigLIP's space, less half of the usual sentence. Set by `prime`."""
 
     def __init__(
         self,
@@ -568,10 +568,13 @@ class Look(_message.Message):
     CAST_FIELD_NUMBER: _builtins.int
     CLOSENESS_FIELD_NUMBER: _builtins.int
     LETTERING_FIELD_NUMBER: _builtins.int
+    LEAST_MATCH_FIELD_NUMBER: _builtins.int
     highlight: _builtins.float
     """Its usual highlight level, from 0 to 1."""
     sharpness: _builtins.float
     """Its usual sharpness."""
+    least_match: _builtins.float
+    """The closeness from which one of its pictures can be said to show a sentence."""
     @_builtins.property
     def bars(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bars]:
         """Every frame shape that the movie uses."""
@@ -607,10 +610,11 @@ class Look(_message.Message):
         cast: Global___Tensor | None = ...,
         closeness: _abc.Iterable[_builtins.float] | None = ...,
         lettering: Global___Tensor | None = ...,
+        least_match: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["cast", b"cast", "centre", b"centre", "lettering", b"lettering", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "cast", b"cast", "centre", b"centre", "closeness", b"closeness", "highlight", b"highlight", "lettering", b"lettering", "sharpness", b"sharpness", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "cast", b"cast", "centre", b"centre", "closeness", b"closeness", "highlight", b"highlight", "least_match", b"least_match", "lettering", b"lettering", "sharpness", b"sharpness", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -666,7 +670,8 @@ class Shot(_message.Message):
     TIER_FIELD_NUMBER: _builtins.int
     JPEG_FIELD_NUMBER: _builtins.int
     FADING_FIELD_NUMBER: _builtins.int
-    REPEAT_FIELD_NUMBER: _builtins.int
+    SETTLED_FIELD_NUMBER: _builtins.int
+    SOUGHT_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """The time of its best sample."""
     number: _builtins.int
@@ -677,8 +682,10 @@ class Shot(_message.Message):
     """The sample's picture, where the survey kept it."""
     fading: _builtins.bool
     """Whether the survey saw the sample to lie in a fade or a dissolve."""
-    repeat: _builtins.bool
-    """Whether a better sample of its shot is a candidate too, which makes a search for open eyes needless."""
+    settled: _builtins.bool
+    """Whether no better expression is to be sought: a better sample of its shot is a candidate, or the frame is fixed."""
+    sought: _builtins.bool
+    """Whether it is a candidate only because it may show the prompt."""
     @_builtins.property
     def extent(self) -> Global___Extent:
         """What is known of its bounds."""
@@ -702,11 +709,12 @@ class Shot(_message.Message):
         tier: _builtins.int = ...,
         jpeg: _builtins.bytes = ...,
         fading: _builtins.bool = ...,
-        repeat: _builtins.bool = ...,
+        settled: _builtins.bool = ...,
+        sought: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "fading", b"fading", "jpeg", b"jpeg", "number", b"number", "repeat", b"repeat", "search", b"search", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "extent", b"extent", "fading", b"fading", "jpeg", b"jpeg", "number", b"number", "search", b"search", "settled", b"settled", "sought", b"sought", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -798,6 +806,7 @@ class Candidate(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     SHOT_NUMBER_FIELD_NUMBER: _builtins.int
     TIER_FIELD_NUMBER: _builtins.int
+    SOUGHT_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """The frame's time."""
     fading: _builtins.bool
@@ -806,6 +815,8 @@ class Candidate(_message.Message):
     """Its shot's number, or zero where every shot has one candidate."""
     tier: _builtins.int
     """Its shot's tier."""
+    sought: _builtins.bool
+    """Whether it is a candidate only because it may show the prompt."""
     @_builtins.property
     def extent(self) -> Global___Extent:
         """What is known of the shot's bounds."""
@@ -833,10 +844,11 @@ class Candidate(_message.Message):
         scores: Global___SystemScores | None = ...,
         shot_number: _builtins.int = ...,
         tier: _builtins.int = ...,
+        sought: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "features", b"features", "scores", b"scores"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "fading", b"fading", "features", b"features", "scores", b"scores", "shot_number", b"shot_number", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "extent", b"extent", "fading", b"fading", "features", b"features", "scores", b"scores", "shot_number", b"shot_number", "sought", b"sought", "tier", b"tier", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -935,6 +947,7 @@ class Ranking(_message.Message):
     DEVICE_FIELD_NUMBER: _builtins.int
     PRECISION_FIELD_NUMBER: _builtins.int
     WITHHELD_FIELD_NUMBER: _builtins.int
+    NEEDED_FIELD_NUMBER: _builtins.int
     model_version: _builtins.str
     """The bundle that scored them."""
     device: _builtins.str
@@ -947,6 +960,10 @@ class Ranking(_message.Message):
     def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
         """In order of choice, tier by tier. Each tier ends with stand-ins for picks that are rejected or share a shot."""
 
+    @_builtins.property
+    def needed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """For each prompt, the closeness that a match needs. Infinite where no usable candidate of tier 0 shows it."""
+
     def __init__(
         self,
         *,
@@ -955,10 +972,11 @@ class Ranking(_message.Message):
         device: _builtins.str = ...,
         precision: _builtins.str = ...,
         withheld: _builtins.bool = ...,
+        needed: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "device", b"device", "model_version", b"model_version", "precision", b"precision", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "device", b"device", "model_version", b"model_version", "needed", b"needed", "precision", b"precision", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

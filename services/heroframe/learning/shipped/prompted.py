@@ -1,7 +1,7 @@
 """Heads that are made from sentences alone, through SigLIP's text tower."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,23 @@ def prompted_systems(rows: Array, tower: TextTower) -> Iterator[tuple[System, by
         contrast.weights = tower.embed(prompts["for"]).mean(axis=0) - tower.embed(prompts["against"]).mean(axis=0)
         raw = contrast.predict(rows)
         head = Head(f"{name}.onnx", ["siglip"], float(1 / raw.std()), float(-raw.mean() / raw.std()))
-        yield System(name, str(prompts["praise"]), head), export(contrast, rows)
+        yield System(name, head=head), export(contrast, rows)
+
+
+def shut_eyes(tower: TextTower) -> Array:
+    """The way from open eyes to closed ones."""
+    opened = ["a face with open eyes", "a person looking at the camera, eyes wide open", "an animal with its eyes open"]
+    closed = ["a face with closed eyes", "a person blinking, eyes shut", "a person looking down"]
+    closed += ["a sleeping animal, eyes closed"]
+    return tower.embed(closed).mean(axis=0) - tower.embed(opened).mean(axis=0)  # type: ignore[no-any-return]
+
+
+def sentences_probe(unrelated: Sequence[str], tower: TextTower) -> bytes:
+    """Takes half of the usual sentence from a prompt. A murky picture lies closer to all of them than a clear one."""
+    usual, graph = tower.embed(unrelated).mean(axis=0), Graph()
+    output = graph.op("Sub", graph.input("X", ["rows", len(usual)]), usual / 2)
+    data: bytes = graph.model(output, ["rows", len(usual)]).SerializeToString()
+    return data
 
 
 def sensitive_probe(tower: TextTower) -> bytes:

@@ -15,7 +15,7 @@ from heroframe.arrays import Array, Picture
 from heroframe.features import face_detector, screen
 from heroframe.features.face_detector import DetectedFace
 from heroframe.learning import degradations
-from heroframe.learning.cache import remembered
+from heroframe.learning.cache import CachedNetworks, remembered
 from heroframe.learning.shipped.screen_network import START, ScreenNetwork
 from heroframe.learning.shipped.screen_pictures import ScreenPictures
 from heroframe.models import LocalModels, features_used
@@ -51,7 +51,8 @@ class _Lesson:
 
 
 def with_screen(teacher: Bundle, corpus: Path) -> Bundle:
-    models, pictures = LocalModels(teacher, CPU, networks := Backbones(CPU)), ScreenPictures(corpus)
+    networks, pictures = CachedNetworks(Backbones(CPU)), ScreenPictures(corpus)
+    models = LocalModels(teacher, CPU, networks)
     made = in_parallel(lambda number: _lesson(pictures[number], number, models, networks), range(len(pictures)))
     lessons = list(tqdm(made, "teacher", len(pictures), leave=False, disable=None))
     network, line = _fit(lessons)
@@ -63,7 +64,7 @@ def with_screen(teacher: Bundle, corpus: Path) -> Bundle:
     )
 
 
-def _lesson(picture: Picture, seed: int, models: LocalModels, networks: Backbones) -> _Lesson:
+def _lesson(picture: Picture, seed: int, models: LocalModels, networks: CachedNetworks) -> _Lesson:
     def ask() -> Array:
         (features,) = models.describe([picture], features_used(models.bundle))
         (opinions,) = models.score([features], Look())
