@@ -72,7 +72,7 @@ def _work(labels: Sequence[Label]) -> _Work | None:
 
 
 def _shot(path: Path, times: tuple[float, ...]) -> str:
-    return f"{path} {shot_numbers(path, np.array(times)) if times else ''}"
+    return f"{path} {shot_numbers(path, times) if times else ''}"
 
 
 def _mean(works: Sequence[_Work], rows: Sequence[Array], name: str) -> float:

@@ -25,7 +25,8 @@ def table(films: Sequence[str], store: str) -> Iterator[list[str]]:
     labels = (label for name in ("grades.csv", "grades-test.csv") for label in read_labels(LABELS / name, CORPUS))
     answers = Question(store, "rubric.md", "grade").answers(pictures, {label.item: label.concept for label in labels})
     grades = {name: int(grade) for name, grade in answers.items()}
-    most = [_most_strong(film, grades) for film in films]
+    strong_shots = [_strong_shots(film, grades) for film in films]
+    most = [min(len(shots), _TOP) for shots in strong_shots]
     yield [
         "Picks",
         "Strong in the top five",
@@ -33,13 +34,18 @@ def table(films: Sequence[str], store: str) -> Iterator[list[str]]:
         "Unusable in the top ten",
         "Mean grade",
     ]
-    yield ["The most that the films can give", str(sum(most)), *map(str, most), "", ""]
+    yield ["Shots with a strong frame, up to five", str(sum(most)), *map(str, most), "", ""]
     for method in entries[films[0]]:
         graded = [[grades[pick.name] for pick in methods[method]] for methods in entries.values()]
         strong, every = [film[:_TOP].count(_STRONG) for film in graded], [grade for film in graded for grade in film]
         counted = np.minimum(strong, most).sum()
         share = f"{counted} of {sum(most)} ({counted / sum(most):.0%})"
         yield [method, share, *map(str, strong), f"{every.count(0)} of {len(every)}", f"{np.mean(every):.2f}"]
+    reached = [
+        len(shots.intersection(shot_numbers(plain(film), [pick.frame.time_seconds for pick in ours["heroframe"][:_TOP]])))
+        for (film, ours), shots in zip(entries.items(), strong_shots, strict=True)
+    ]
+    yield ["Those shots that heroframe's top five come from", f"{sum(reached)} of {sum(most)}", *map(str, reached), "", ""]
     for film, methods in entries.items():
         _draw(methods, grades, OUT / f"{Path(film).stem}.jpg")
 
@@ -55,12 +61,12 @@ def _methods(film: str) -> dict[str, list[Pick]]:
     return {method: picks for method, picks in methods.items() if picks}
 
 
-def _most_strong(film: str, grades: Mapping[str, int]) -> int:
-    """Up to five: the number of its shots in which any frame, picked or not, has been graded strong."""
+def _strong_shots(film: str, grades: Mapping[str, int]) -> set[int]:
+    """Those in which any frame, picked or not, has been graded strong."""
     times = [
         float(name.split("@")[1]) for name in grades if name.startswith(f"films/{film}@") and grades[name] == _STRONG
     ]
-    return min(len(set(shot_numbers(plain(film), np.array(times)))), _TOP)
+    return set(shot_numbers(plain(film), times))
 
 
 def _evenly(movie: Path) -> list[Pick]:

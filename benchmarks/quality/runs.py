@@ -1,6 +1,7 @@
 """Picks from a film by a bundle that has not learnt from it, and the film's shots."""
 
 import tempfile
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -51,7 +52,7 @@ def picks_of(movie: Path, film: str, count: int = 10) -> list[Pick]:
         return [Pick(name_of(movie, f.time_seconds), still(folder / f.images[0].uri), f) for f in result.frames]
 
 
-def shot_numbers(movie: Path, times: Array) -> Array:
+def shot_numbers(movie: Path, times: Sequence[float]) -> Array:
     return np.searchsorted(_cuts(movie), np.add(times, 1e-3))
 
 
