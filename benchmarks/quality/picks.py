@@ -42,10 +42,20 @@ def table(films: Sequence[str], store: str) -> Iterator[list[str]]:
         share = f"{counted} of {sum(most)} ({counted / sum(most):.0%})"
         yield [method, share, *map(str, strong), f"{every.count(0)} of {len(every)}", f"{np.mean(every):.2f}"]
     reached = [
-        len(shots.intersection(shot_numbers(plain(film), [pick.frame.time_seconds for pick in ours["heroframe"][:_TOP]])))
+        len(
+            shots.intersection(
+                shot_numbers(plain(film), [pick.frame.time_seconds for pick in ours["heroframe"][:_TOP]])
+            )
+        )
         for (film, ours), shots in zip(entries.items(), strong_shots, strict=True)
     ]
-    yield ["Those shots that heroframe's top five come from", f"{sum(reached)} of {sum(most)}", *map(str, reached), "", ""]
+    yield [
+        "Those shots that heroframe's top five come from",
+        f"{sum(reached)} of {sum(most)}",
+        *map(str, reached),
+        "",
+        "",
+    ]
     for film, methods in entries.items():
         _draw(methods, grades, OUT / f"{Path(film).stem}.jpg")
 
