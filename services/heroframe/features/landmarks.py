@@ -71,8 +71,8 @@ class Mesh:
         return np.concatenate([self.points[:, :2].min(axis=0), self.points[:, :2].max(axis=0)])
 
     def square(self, margin: float = FACE_MARGIN) -> Square:
-        corners, (across, down, _) = self.box.reshape(2, 2), self.span((EYE_CORNERS[0][0], EYE_CORNERS[1][1]))
-        return Square(corners.mean(axis=0), margin * np.ptp(corners, axis=0).max(), np.arctan2(down, across))
+        across, down, _ = self.span((EYE_CORNERS[0][0], EYE_CORNERS[1][1]))
+        return replace(square_around(self.box, margin), roll=np.arctan2(down, across))
 
     def span(self, pair: tuple[int, int]) -> Array:
         return self.points[pair[1]] - self.points[pair[0]]  # type: ignore[no-any-return]

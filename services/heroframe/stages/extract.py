@@ -3,7 +3,7 @@
 from functools import partial
 
 from heroframe.arrays import pack
-from heroframe.fusion import faults
+from heroframe.fusion import faults, scenes
 from heroframe.media.clips import read_clip
 from heroframe.media.reader import Reader, open_reader
 from heroframe.media.source import Source
@@ -13,7 +13,7 @@ from heroframe.systems.look import LOOK_FEATURES
 from heroframe.v1.stages_pb2 import Candidate, Candidates, Plan, Shortlist, Shot
 
 # What score and fuse need, whatever the bundle's systems read.
-_ALWAYS = (*faults.FEATURES, *LOOK_FEATURES, "outline", "siglip", "sensitive", "saliency", "setting")
+_ALWAYS = (*faults.FEATURES, *scenes.FEATURES, *LOOK_FEATURES, "outline", "siglip", "sensitive", "saliency")
 
 
 def extract(

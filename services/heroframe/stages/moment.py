@@ -120,8 +120,8 @@ def _crispest_first(moments: Sequence[Instant], shot: Shot, tuning: Tuning) -> l
 
 
 def _is_clear(moment: Instant, look: Look, models: Models) -> bool:
-    chance = lettering.measure(moment.grey(), models.bundle)
-    return not moment.fading and not faults.subtitled(chance, look, models.bundle.tuning)
+    bundle = models.bundle
+    return not (moment.fading or faults.subtitled(lettering.measure(moment.grey(), bundle), look, bundle.tuning))
 
 
 def _first_clear(best_first: Sequence[Instant], look: Look, models: Models) -> Instant:
