@@ -30,7 +30,8 @@ def candidates(
     for tier in range(plan.budget.tiers):
         size = plan.budget.tier_candidates if tier else plan.budget.candidates
         goal = len(tiers) + size
-        firsts = list(islice(varied, min(max(round(tuned.varied_share * size), TIER_PICKS + tuned.spare_shots), size)))
+        shots = max(round(tuned.varied_share * size), size - tuned.most_second_chances, TIER_PICKS + tuned.spare_shots)
+        firsts = list(islice(varied, min(shots, size)))
         for index in firsts[: sum(merits[firsts] > 0) + tuned.second_opinions * (tier == 0)]:
             tiers[chances.take(index)] = tier
         while len(tiers) < goal and chances.worth.max() > -np.inf:
