@@ -11,7 +11,15 @@ from tests.mocks import web_server
 def test_a_manifest_with_all_that_it_names_is_one_movie(clips, tmp_path):
     packaged(clips[0], tmp_path / "hls/v.m3u8", "-master_pl_name", "master.m3u8")
     packaged(clips[0], tmp_path / "both/a.mpd", "-hls_playlist", 1)
-    for name in ("hls/extra.mp4", "B.MOV", ".hidden.mp4", "notes.txt"):
+    (tmp_path / "@eaDir/B.MOV").mkdir(parents=True)
+    for name in (
+        "hls/extra.mp4",
+        "B.MOV",
+        ".hidden.mp4",
+        "notes.txt",
+        "@eaDir/B.MOV/SYNOPHOTO_FILM_M.mp4",
+        "poster1.tif",
+    ):
         shutil.copy(clips[0], tmp_path / name)
     found = [str(path.relative_to(tmp_path)) for path in movies_in(tmp_path)]
     assert found == ["B.MOV", "both/a.mpd", "hls/extra.mp4", "hls/master.m3u8"]

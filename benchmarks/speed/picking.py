@@ -1,7 +1,6 @@
 """`heroframe pick` against ffmpeg's bare decode and against peers, with its recall."""
 
 import shlex
-import subprocess
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -9,6 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks import masters
+from benchmarks.peers import scenedetect
 from benchmarks.recall import hidden
 from benchmarks.recall.exhaustive import best_shots, recall
 from benchmarks.timing import HEROFRAME, Command, Cost, bare_decode, measure, side_by_side
@@ -111,7 +111,7 @@ class Picking:
         ]
 
     def peers(self) -> Iterator[list[str]]:
-        master, scenes = masters.master(), _scenedetect()
+        master, scenes = masters.master(), scenedetect()
         yield ["On the master", "Time", "Times the bare decode", "Peak memory"]
         thumbnails = ("-vf", "thumbnail=100", "-fps_mode", "vfr", "-y", self._output / "%03d.jpg")
         for title, command in (
@@ -156,14 +156,3 @@ class Picking:
         ):
             less, more = (cost.seconds for cost in side_by_side(base, command, repeats=repeats))
             yield [title, against, f"{more:.3g} s, {less:.3g} s", f"{more / less:.2f}"]
-
-
-def _scenedetect() -> Path:
-    """In an environment of its own, since it brings another OpenCV."""
-    folder, uv = masters.cache_path("scenedetect"), HEROFRAME.with_name("uv")
-    if not (folder / "bin/scenedetect").exists():
-        subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder], check=True)
-        subprocess.run(
-            [uv, "pip", "install", "--quiet", "--compile-bytecode", "-p", folder, "scenedetect-headless"], check=True
-        )
-    return folder / "bin/scenedetect"

@@ -1,6 +1,8 @@
 """From what a user names to the movies meant: a file, a folder of them, or a URL."""
 
+import glob
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -10,9 +12,12 @@ from urllib.parse import urlsplit
 
 from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.limits import MAX_DOWNLOAD_BYTES
+from heroframe.media import dvd
+from heroframe.media.sequences import first_frames
 from heroframe.media.source import (
     MANIFEST_SUFFIXES,
     MOVIE_SUFFIXES,
+    SEQUENCE_SUFFIXES,
     AnyPath,
     FileSource,
     Source,
@@ -23,7 +28,9 @@ from heroframe.media.source import (
 )
 from heroframe.parallel import in_parallel
 
-SUFFIXES = MOVIE_SUFFIXES | MANIFEST_SUFFIXES
+SUFFIXES = MOVIE_SUFFIXES | MANIFEST_SUFFIXES | SEQUENCE_SUFFIXES
+# How FFmpeg and compositors name a whole sequence.
+_FRAME_NUMBER = re.compile(r"(%0?\d*d|#+)(?=\.\w+$)")
 _TIMEOUT_SECONDS = 20
 _READERS = 16
 
@@ -49,7 +56,7 @@ def open_source(movie: AnyPath) -> Iterator[Source]:
 def movies_in(folder: Path) -> list[Path]:
     """At any depth. A file gives itself."""
     if not os.path.isdir(folder):  # noqa: PTH112 - it is false, and raises nothing, for a name that is too long.
-        return [folder]
+        return _sequences_like(folder) or [folder]
     found = (path for path in files_under(folder, SUFFIXES) if not _is_our_artwork(path))
     paths = {os.path.abspath(path): path for path in found}  # noqa: PTH100 - links are not followed.
     movies = whole_movies(list(paths), lambda name: FileSource(Path(name)).open())
@@ -58,11 +65,21 @@ def movies_in(folder: Path) -> list[Path]:
     return [paths[name] for name in movies]
 
 
+def _sequences_like(pattern: Path) -> list[Path]:
+    """The first frame of each sequence that a name such as `reel.%04d.dpx` stands for."""
+    if not _FRAME_NUMBER.search(pattern.name) or os.path.lexists(pattern):
+        return []
+    before, _, after = _FRAME_NUMBER.split(pattern.name)
+    frames = pattern.parent.glob(f"{glob.escape(before)}[0-9]*{after}")
+    return sorted(map(Path, first_frames(map(str, frames))))
+
+
 def whole_movies(files: Sequence[str], opener: Callable[[str], BinaryIO]) -> list[str]:
-    """Of these paths, those that are movies, where a manifest with all that it names is one."""
+    """Of these paths, those that are movies. A manifest with all that it names is one, as is a title or a sequence."""
     manifests = [file for file in files if is_manifest(file)]
-    named = dict(zip(manifests, in_parallel(partial(_named_by, opener), manifests, _READERS), strict=True))
-    covered = set[str]().union(*named.values())
+    named = dict(zip(manifests, in_parallel(partial(_named_by, opener, files), manifests, _READERS), strict=True))
+    covered = set[str]().union(*named.values(), dvd.no_movies(set(files)))
+    covered |= {file for file in files if PurePath(file).suffix.lower() in SEQUENCE_SUFFIXES} - {*first_frames(files)}
     # HLS and DASH often describe the same segments; then the DASH manifest stands for both.
     in_dash = set[str]().union(*(names for file, names in named.items() if _is_dash(file)))
     doubles = {file for file, names in named.items() if not _is_dash(file) and names & in_dash}
@@ -77,7 +94,7 @@ def _is_dash(manifest: str) -> bool:
     return manifest.lower().endswith(".mpd")
 
 
-def _named_by(opener: Callable[[str], BinaryIO], manifest: str) -> set[str]:
+def _named_by(opener: Callable[[str], BinaryIO], files: Sequence[str], manifest: str) -> set[str]:
     from heroframe.media import dash, hls
     from heroframe.media.opening import manifest_errors, read_manifest
 
@@ -91,4 +108,8 @@ def _named_by(opener: Callable[[str], BinaryIO], manifest: str) -> set[str]:
         if error.reason is Reason.SOURCE_UNAVAILABLE:
             raise
         return set()  # It counts as a movie, and gets its error when it is picked from.
-    return {os.path.normpath(PurePath(manifest).parent / path) for path in paths} - {manifest}
+    named = {os.path.normpath(PurePath(manifest).parent / path) for path in paths}
+    # Where a variable's value is unknown, a file is known by how its path ends.
+    endings = tuple(name.rpartition(hls.ANYTHING)[2] for name in named if hls.ANYTHING in name)
+    below = (file for file in files if endings and PurePath(file).is_relative_to(PurePath(manifest).parent))
+    return named.union(file for file in below if file.endswith(endings)) - {manifest}

@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import pytest
 
@@ -38,3 +40,14 @@ def test_a_failure_leaves_nothing(tmp_path):
     with pytest.raises(ZeroDivisionError), new_folder(tmp_path) as folder:
         folder.write(folder.write("a.jpg", io.BytesIO(b"x")), 1 / 0)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_killed_runs_folder_is_cleared_and_a_live_ones_is_not(tmp_path):
+    dying = f"from heroframe.artwork.folder import *; import os\nwith new_folder(Path({str(tmp_path)!r})): os._exit(0)"
+    with new_folder(tmp_path) as live:
+        subprocess.run([sys.executable, "-c", dying], check=True)
+        assert len(list(tmp_path.glob(".heroframe-*/"))) == 2
+        publish(tmp_path, 1)
+        assert len(list(tmp_path.glob(".heroframe-*/"))) == 1
+        live.publish(Result(movie=Movie(name="other.mp4", duration_seconds=1)))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["film", "other"]

@@ -30,8 +30,12 @@ def evaluated(tmp_path, run_text=RUN, truth_text=TRUTH):
         + RUN.replace(",", ";").replace(";0;0.", ";0;0,").replace("\n", "\r\n;;;\r\n"),
         RUN.upper().replace(",", "\t"),
         "".join(f"video_0  0 {n}.jpg 1 {-n} mine\n" for n in range(12)),
+        "Score,Notes,Image name,Video\n" + "".join(f"0.{99 - n},,{n}.jpg,video_0\n" for n in range(12)),
+        "movie,item,score,decision\n" + "".join(f"video_0,{n}.jpg,0.{99 - n},{n}\n" for n in range(12)),
+        "a,b,c,d\n" + RUN,
+        "".join(f"video_0;{n}.jpg;0;{12 - n},{250 if n else 5}\n" for n in range(12)),
     ],
-    ids=["clean", "spreadsheet", "tabs", "trec"],
+    ids=["clean", "spreadsheet", "tabs", "trec", "reordered", "swapped", "unknown names", "three decimals"],
 )
 def test_map_at_ten_divides_by_all_positives(tmp_path, text):
     row = evaluated(tmp_path, text)["run"]
@@ -49,6 +53,34 @@ def test_map_at_ten_divides_by_all_positives(tmp_path, text):
 def test_a_bad_row_is_named_by_file_and_line(tmp_path, line, cause):
     with pytest.raises(HeroframeError, match=cause):
         evaluated(tmp_path, RUN + line)
+
+
+@pytest.mark.parametrize(
+    ("cells", "value"),
+    [
+        ("1,250;0,5", 1.25),
+        ("1,250;0.5", 1250),
+        ("1.250;3", 1.25),
+        ("1.250;0,5", 1250),
+        ("1.200,5;7", 1200.5),
+        ("-.5e1;7", -5),
+    ],
+)
+def test_a_column_settles_what_its_marks_mean(tmp_path, cells, value):
+    (tmp_path / "run").write_text("".join(f"m;{n};0;{cell}\n" for n, cell in enumerate(cells.split(";"))))
+    assert read_run(tmp_path / "run")["m", "0"].value == value
+
+
+def test_a_comma_that_nothing_settles_is_refused(tmp_path):
+    with pytest.raises(HeroframeError, match=r"run:2: '1,250' may mean 1250 or 1\.25;"):
+        evaluated(tmp_path, 'm,a,0,900\nm,b,0,"1,250"\n')
+
+
+def test_a_header_is_never_overruled_by_the_usual_order(tmp_path):
+    truth = "item,rank,movie,label\n" + "".join(f"{n}.jpg,{n},video_0,{int(n == 1)}\n" for n in range(12))
+    assert evaluated(tmp_path, truth_text=truth)["run"]["map"] == 0.5
+    with pytest.raises(HeroframeError, match="truth:1: the header has no column named label"):
+        evaluated(tmp_path, truth_text=truth.replace("label", "liked"))
 
 
 def test_gaps_are_warned_of_and_counted_as_trec_eval_does(tmp_path):

@@ -72,6 +72,40 @@ def test_hdr_is_neither_grey_nor_clipped(tmp_path, transfer, grey, white, bright
     assert 210 < levels[2] < levels[3] - 10 < 245
 
 
+def to_xyz(primaries):
+    """From the chromaticities of red, green and blue, with a white of D65."""
+    columns = np.array([[x / y, 1, (1 - x - y) / y] for x, y in (*primaries, (0.3127, 0.329))]).T
+    return columns[:, :3] * np.linalg.solve(columns[:, :3], columns[:, 3])
+
+
+def in_gamut(light, tag):
+    """The light of a colour of BT.709's in wider primaries."""
+    wide = {9: ((0.708, 0.292), (0.17, 0.797), (0.131, 0.046)), 12: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06))}
+    return np.linalg.solve(to_xyz(wide[tag]), to_xyz(((0.64, 0.33), (0.3, 0.6), (0.15, 0.06))) @ light)
+
+
+@pytest.mark.parametrize(("primaries", "transfer", "gamma"), [(9, 14, 2.4), (9, 2, 2.4), (12, 1, 2.4), (12, 4, 2.2)])
+@pytest.mark.parametrize("colour", [COLOUR, np.array([90, 90, 90]), np.array([70, 160, 220])])
+def test_sdr_in_a_wide_gamut_gives_its_true_colour(tmp_path, primaries, transfer, gamma, colour):
+    planes = flat(in_gamut((colour / 255) ** gamma, primaries) ** (1 / gamma), BT2020, depth=4)
+    tags = {"colorspace": 9, "color_primaries": primaries, "color_trc": transfer}
+    assert np.abs(write_planes(tmp_path / "a.mp4", planes, "yuv420p10le", **tags)[9, 9] - colour).max() <= 3
+
+
+def test_hlgs_system_gamma_acts_on_luminance(tmp_path):
+    colour = np.array([170, 70, 40])
+    shown = in_gamut(((colour / 255 + 0.055) / 1.055) ** 2.4, 9) * 203 / 1000
+    scene = shown * np.dot([0.2627, 0.678, 0.0593], shown) ** (-0.2 / 1.2)
+    signal = [np.sqrt(3 * e) if e <= 1 / 12 else 0.17883277 * np.log(12 * e - 0.28466892) + 0.55991073 for e in scene]
+    tags = {"colorspace": 9, "color_primaries": 9, "color_trc": 18}
+    assert (
+        np.abs(
+            write_planes(tmp_path / "a.mp4", flat(signal, BT2020, depth=4), "yuv420p10le", **tags)[9, 9] - colour
+        ).max()
+        <= 3
+    )
+
+
 def test_rotation_is_applied(tmp_path):
     planes = flat([0, 0, 0], BT601, (128, 64))
     planes[0][:, :32] = 235

@@ -1,3 +1,4 @@
+import re
 import shutil
 from fractions import Fraction
 from pathlib import PurePath
@@ -6,7 +7,7 @@ import pytest
 
 from benchmarks.movies import write_movie
 from heroframe.errors import HeroframeError, Reason
-from heroframe.finding import open_source
+from heroframe.finding import movies_in, open_source
 from heroframe.media.probe import probe
 from heroframe.media.reader import open_reader
 from heroframe.media.source import FileSource, name_of
@@ -199,3 +200,42 @@ def test_a_playlist_that_moves_on_is_noticed(clip, tmp_path):
 
 def test_a_token_in_a_folders_name_is_no_part_of_the_movies():
     assert name_of(PurePath("/exp=1~hmac=ab/master.m3u8")) == "master.m3u8"
+
+
+def test_a_playlists_variables_are_filled_in(clip, tmp_path):
+    media = packaged(clip, tmp_path / "film/hd/v.m3u8")
+    defined = '#EXT-X-DEFINE:IMPORT="stem"\n#EXT-X-DEFINE:NAME="kind",VALUE="ts"\n#EXT-X-TARGET'
+    media.write_text(
+        media.read_text().replace("\nv", "\n{$stem}").replace(".ts", ".{$kind}").replace("#EXT-X-TARGET", defined)
+    )
+    lines = ('#EXT-X-DEFINE:NAME="stem",VALUE="v"', "#EXT-X-STREAM-INF:BANDWIDTH=1", "{$size}/v.m3u8")
+    (master := tmp_path / "film/master.m3u8").write_text(playlist('#EXT-X-DEFINE:QUERYPARAM="size"', *lines))
+    assert "its variable size has no value" in refusal(master).message
+    with (
+        web_server(folder=tmp_path) as web,
+        open_source(f"{web.url}/ranges/film/master.m3u8?size=hd") as source,
+        open_reader(source, probe(source)) as reader,
+    ):
+        check_frames(reader, list(range(FRAMES)))
+    master.write_text(playlist('#EXT-X-DEFINE:NAME="size",VALUE="hd"', *lines))
+    media.write_text(media.read_text().replace("{$kind}", "ts"))
+    assert movies_in(tmp_path) == [master]
+
+
+def test_a_gap_is_not_fetched(clip, tmp_path):
+    media = packaged(clip, tmp_path / "v.m3u8")
+    media.write_text(re.sub(r"(#EXTINF.*\nv[02].ts)", r"#EXT-X-GAP\n\1", media.read_text()))
+    with reading(media) as reader:
+        assert [number_of(frame.picture()) for frame in reader.frames(0, 99)] == [*range(30, 60), *range(90, FRAMES)]
+        assert [round(lost.start_seconds) for lost in reader.damaged] == [1]
+
+
+def test_a_trick_mode_set_is_not_the_film_and_a_range_may_be_open(clip, tmp_path):
+    manifest = packaged(clip, tmp_path / "a.mpd", "-single_file", 1)
+    head, _, tail = re.fullmatch(r'(?s)(.*mediaRange="\d+-)(\d+)(".*)', manifest.read_text()).groups()
+    trick = """<AdaptationSet contentType="video"><EssentialProperty schemeIdUri="urn:other"/>
+        <EssentialProperty schemeIdUri="http://dashif.org/guidelines/trickmode" value="0"/>
+        <Representation width="4000" height="2000"><BaseURL>trick.mp4</BaseURL></Representation></AdaptationSet>"""
+    manifest.write_text((head + tail).replace("</Period>", f"{trick}</Period>"))
+    with reading(manifest) as reader:
+        check_frames(reader, list(range(FRAMES)))

@@ -11,8 +11,9 @@ from PIL import Image
 import heroframe
 from benchmarks.movies import write_movie
 from heroframe.artwork.framing import sides_of
+from heroframe.errors import Reason
 from heroframe.media.shots import change, outline
-from tests.clips import number_of, numbered, photos, picked, run
+from tests.clips import number_of, numbered, packaged, photos, picked, reason_of, run
 from tests.media.test_reader import KINDS
 
 
@@ -113,3 +114,17 @@ def test_a_pin_on_any_kind_of_frame_gets_its_own_shot(tmp_path, number):
     movie = write_movie(tmp_path / "a.mp4", frames, rate=12, g="100", sc_threshold="0", b_strategy="0")
     shot = picked(movie, 1, pin=[number / 12])[0].frames[0].shot
     assert (shot.start_seconds, shot.end_seconds) == pytest.approx(1.5 * (number // 18 + np.arange(2)), abs=0.2)
+
+
+def test_a_named_frame_that_is_damaged_and_a_reject_that_meets_no_pick_are_reported(movie, tmp_path):
+    manifest = packaged(
+        write_movie(tmp_path / "a.mp4", numbered(96), g="24", sc_threshold="0"), tmp_path / "hls/v.m3u8"
+    )
+    (tmp_path / "hls/v2.ts").unlink()
+    result = heroframe.pick(manifest, None, task="pins", pin=[0.5, 2.25, 2.5, 3.5], output=tmp_path)
+    assert [frame.time_seconds for frame in result.frames] == [0.5, 3.5]
+    assert {f"the frame at {time:.3f} s is damaged or missing" for time in (2.25, 2.5)} <= set(result.warnings)
+    assert reason_of(heroframe.frame, manifest, 2.5, output=tmp_path) is Reason.UNREADABLE_MEDIA
+    best = heroframe.pick(movie, 2, output=tmp_path).frames[0].time_seconds
+    (warning,) = heroframe.pick(movie, 2, reject=[best, "0.25"], output=tmp_path).warnings
+    assert warning.startswith("nothing was rejected at 0.25:")

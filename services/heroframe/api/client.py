@@ -15,7 +15,8 @@ from heroframe.artwork.folder import new_folder
 from heroframe.artwork.options import ArtworkChoices, artwork_of
 from heroframe.channels import CHANNEL_OPTIONS, CHUNK_BYTES, bearer
 from heroframe.errors import HeroframeError, Reason, about, invalid
-from heroframe.media.source import AnyPath, FileSource, is_manifest, printable
+from heroframe.media.dvd import open_whole
+from heroframe.media.source import NUMBERED_IMAGE, AnyPath, FileSource, is_manifest, printable
 from heroframe.options import Choices, pick_options
 from heroframe.progress import Progress, unwatched
 from heroframe.results import files_of, has_ended
@@ -83,15 +84,15 @@ class Client:
     def upload(self, movie: AnyPath, progress: Progress = unwatched, **submission: Unpack[Submission]) -> api.Job:
         """Start a job on a file of this machine."""
         source, request = FileSource(Path(movie)), _request(submission)
-        if is_manifest(source.name):
-            raise invalid("HLS and DASH cannot be uploaded; submit a URL, or a path under a media root")
-        with source.open() as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+        if is_manifest(source.name) or NUMBERED_IMAGE.fullmatch(source.name):
+            raise invalid("HLS, DASH and sequences cannot be uploaded; submit a URL, or a path under a media root")
+        with open_whole(source) as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
             header = api.UploadHeader(job=request, name=source.name, size_bytes=file.tell(), sha256=checksum)
 
         def parts() -> Iterator[api.UploadJobRequest]:
             yield api.UploadJobRequest(header=header)
-            with source.open() as file:
+            with open_whole(source) as file:
                 while chunk := file.read(CHUNK_BYTES):
                     yield api.UploadJobRequest(chunk=chunk)
                     progress("upload", file.tell() / max(header.size_bytes, 1))

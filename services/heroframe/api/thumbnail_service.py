@@ -27,6 +27,7 @@ from heroframe.jobs.records import Records
 from heroframe.jobs.remote import StageServers
 from heroframe.jobs.store import Store, content_type, source_errors
 from heroframe.limits import MAX_MANIFEST_BYTES, MAX_STILLS
+from heroframe.media.source import is_hidden
 from heroframe.results import has_ended, state_name
 from heroframe.status import from_rpc, reason_named, to_status
 from heroframe.v1 import stage_services_pb2 as stages
@@ -145,7 +146,8 @@ class ThumbnailService:
         versions: dict[str, str] = {}
         with source_errors(name):
             async for batch in bucket.list(prefix.strip("/") or None, chunk_size=_LARGEST_PAGE):
-                found = (item for item in batch if PurePosixPath(item["path"]).suffix.lower() in SUFFIXES)
+                paths = ((PurePosixPath(item["path"]).relative_to(prefix.strip("/")), item) for item in batch)
+                found = (item for path, item in paths if path.suffix.lower() in SUFFIXES and not is_hidden(path))
                 versions |= {item["path"]: item["e_tag"] or "" for item in found}
         keys = await asyncio.to_thread(whole_movies, list(versions), read)
         for start in range(0, len(keys), _LARGEST_PAGE):

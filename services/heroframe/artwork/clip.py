@@ -59,7 +59,7 @@ def _steady(reader: Reader, piece: Piece, count: int, rate: Fraction) -> Iterato
         later = next(following, None)
         until = min(round((later.time_seconds - span.start_seconds) * rate), count) if later else count
         if until > made:
-            yield from [bars.crop(current.picture(_LONG_SIDE), cut_off)] * (until - made)
+            yield from [bars.crop(current.picture(_LONG_SIDE, wary=True), cut_off)] * (until - made)
         made, current = max(made, until), later or current
 
 

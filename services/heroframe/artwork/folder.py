@@ -3,12 +3,13 @@
 import shutil
 import uuid
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path, PurePath
 from typing import IO
 from zlib import crc32
 
+from filelock import FileLock
 from google.protobuf.json_format import ParseError
 
 from heroframe.artwork.report import report_html
@@ -71,11 +72,27 @@ def _result_in(folder: Path) -> Result | None:
 
 @contextmanager
 def new_folder(parent: Path) -> Iterator[Folder]:
+    """Its lock is held while the run lasts, so a later run can tell a folder that a killed one left."""
     staging = parent / f".heroframe-{uuid.uuid4().hex}"
     try:
-        staging.mkdir(parents=True)
-        yield Folder(staging)
+        parent.mkdir(parents=True, exist_ok=True)
+        for other in parent.glob(".heroframe-" + "[0-9a-f]" * 32):
+            with suppress(OSError), _claimed(other):  # The lock's `Timeout` is such an error.
+                pass
+        with _claimed(staging):
+            staging.mkdir()
+            yield Folder(staging)
     except OSError as error:
         raise HeroframeError(Reason.OUTPUT_FAILED, f"cannot write to {parent}: {error.strerror}") from error
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+
+
+@contextmanager
+def _claimed(staging: Path) -> Iterator[None]:
+    """Afterwards, nothing is left of it."""
+    lock = staging.with_name(f"{staging.name}.lock")
+    with FileLock(lock, blocking=False):
+        try:
+            yield
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+            lock.unlink(missing_ok=True)

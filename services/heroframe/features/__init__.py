@@ -59,6 +59,7 @@ DESCRIPTORS: dict[str, Callable[[View], Array]] = {
     "siglip": embeddings.siglip,
     "usable": embeddings.usable,
     "card": embeddings.card,
+    "line_up": embeddings.line_up,
     "setting": setting.describe,
     "siglip_full": embeddings.siglip_full,
     "classes": embeddings.classes,

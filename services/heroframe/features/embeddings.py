@@ -41,6 +41,11 @@ def usable(view: View) -> Array:
     return view.bundle.probe("usable", dino(view)[None])[0, -1:]
 
 
+def line_up(view: View) -> Array:
+    """The chance that the picture is colour bars, a test card, a slate or a countdown."""
+    return view.bundle.probe("line_up", siglip(view)[None])[0]  # type: ignore[no-any-return]
+
+
 def card(view: View) -> Array:
     """The chance that the picture is a title, a logo or credits, in whatever style."""
     return 1 - view.bundle.probe("not_a_card", np.concatenate([siglip(view), dino(view)])[None])[0, -1:]

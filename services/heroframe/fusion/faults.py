@@ -8,7 +8,7 @@ from heroframe.runtime.tuning import Tuning
 from heroframe.systems import faces, text
 from heroframe.v1.stages_pb2 import Look
 
-FEATURES = ("tone", "sharpness", "text", "usable", "card", "face_measures", "lettering")
+FEATURES = ("tone", "sharpness", "text", "usable", "card", "line_up", "face_measures", "lettering")
 
 
 def faults(features: FeatureSet, look: Look, usable: float, tuning: Tuning, *, fading: bool) -> list[str]:
@@ -23,6 +23,7 @@ def faults(features: FeatureSet, look: Look, usable: float, tuning: Tuning, *, f
     found["text"] |= text.score(features["text"], look, tuning) < (tuned.doubtful_text if doubted else tuned.text)
     found["unusable"] |= usable < (tuned.unusable_marked if marked else tuned.unusable)
     found["unusable"] |= features["card"][0] > (tuned.card_marked if marked else tuned.card)
+    found["unusable"] |= features["line_up"][0] > tuned.line_up
     return [name for name, present in found.items() if present]
 
 

@@ -51,6 +51,11 @@ class _JobSource:
     opener: Opener
     neighbour: Callable[[str], Source]
     alive: Callable[[], None]
+    web: WebSource | None = None
+
+    @property
+    def query(self) -> str:
+        return self.web.query if self.web else ""
 
     def open(self) -> Any:
         return _Watched(self.opener(), self.alive)
@@ -77,7 +82,9 @@ class Sources:
             )
 
             def on_web(found: WebSource, opener: Opener | None = None) -> Source:
-                return _JobSource(found.name, opener or found.open, lambda name: on_web(found.beside(name)), alive)
+                return _JobSource(
+                    found.name, opener or found.open, lambda name: on_web(found.beside(name)), alive, found
+                )
 
             def stored(path: str, opener: Opener, other: Callable[[str], Source]) -> Source:
                 def neighbour(name: str) -> Source:
@@ -148,7 +155,9 @@ class Sources:
 
 
 def _alone(reference: str) -> Source:
-    raise HeroframeError(Reason.SOURCE_DENIED, "an upload is one file; submit HLS and DASH by URL or by path")
+    raise HeroframeError(
+        Reason.SOURCE_DENIED, "an upload is one file; submit HLS, DASH and sequences by URL or by path"
+    )
 
 
 def _in_bucket(bucket: S3Store, key: str, pins: Pins, name: str) -> RangedFile:

@@ -1,6 +1,5 @@
 """Labelled data: a `labels.csv` of images or movie times, or a folder laid out as Interestingness10k is."""
 
-import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 from heroframe.errors import HeroframeError, Reason, about, invalid
 from heroframe.learning.metrics import Truth, positives, queries_of
 from heroframe.learning.runs import read_truth
-from heroframe.learning.textfiles import Problems, Row, read_rows
+from heroframe.learning.textfiles import Numbers, Problems, Row, column_name, is_number, plain_name, read_rows
 from heroframe.times import parse_time
 
 _ROLES = {
@@ -69,41 +68,47 @@ def read_data(
 def read_labels(table: Path, root: Path, column: str = "", *, concepts: bool = False) -> list[Label]:
     """Files are named from `root`. With `concepts`, the labels are names and not numbers."""
     rows, problems, labels = read_rows(table), Problems(), []
-    top = next((index for index, row in enumerate(rows) if set(_names(row)) & set(_ROLES["file"])), None)
+    top = next((index for index, row in enumerate(rows) if "file" in row.columns(_ROLES)), None)
     if top is None:
         raise invalid(f"{rows[0].place}: a header with the columns file and grade is missing")
     columns = _columns(rows[top], column)
+    numbers = {role: Numbers((row.cell(index) for row in rows), problems) for role, index in columns.items()}
     for row in rows[top + 1 :]:
         if any(row.cells[len(rows[top].cells) :]):
             problems.add(row.place, "there are more cells than the header has; put a cell with a comma in quotes")
-        cell = {role: row.cells[index] if index < len(row.cells) else "" for role, index in columns.items()}
+        cell = {role: row.cell(index) for role, index in columns.items()}
         file, text = cell["file"].replace("\\", "/"), cell["value"].casefold()
-        written = [cell[role] for role in (("time",) if cell.get("time") else ("start", "end")) if cell.get(role)]
+        written = [
+            f"{numbers[role].read(row.place, cell[role]):f}" if is_number(cell[role]) else cell[role].replace(",", ".")
+            for role in (("time",) if cell.get("time") else ("start", "end"))
+            if cell.get(role)
+        ]
         try:
-            times = tuple(parse_time(time.replace(",", "."), "the time").seconds for time in written)
+            times = tuple(parse_time(time, "the time").seconds for time in written)
         except HeroframeError as error:
             problems.add(row.place, error.message)
             continue
         value = (
-            0 if concepts and text else _WORDS[text] if text in _WORDS else problems.number(row.place, cell["value"])
+            0
+            if concepts and text
+            else _WORDS[text]
+            if text in _WORDS
+            else numbers["value"].read(row.place, cell["value"])
         )
         item = "@".join([file, *(f"{time:.4f}" for time in times)])
-        labels.append(Label(root / file, value, cell.get("group", "").casefold() or file, item, row.place, times, text))
+        labels.append(
+            Label(
+                root / file, value, plain_name(cell.get("group", "")).casefold() or file, item, row.place, times, text
+            )
+        )
     if not labels:
         problems.add(rows[top].place, "there is no row under the header")
     return _checked(labels, problems)
 
 
-def _names(header: Row) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in header.cells]
-
-
 def _columns(header: Row, wanted: str) -> dict[str, int]:
-    names = _names(header)
-    roles = _ROLES | ({"value": tuple(_names(Row("", [wanted])))} if wanted else {})
-    columns = {
-        role: names.index(known[0]) for role, aliases in roles.items() if (known := [a for a in aliases if a in names])
-    }
+    names = [column_name(cell) for cell in header.cells]
+    columns = header.columns(_ROLES | ({"value": (column_name(wanted),)} if wanted else {}))
     # Beside a file, a column named "movie" says which movie it is from.
     if "group" not in columns and "movie" in names and names[columns["file"]] != "movie":
         columns["group"] = names.index("movie")

@@ -11,13 +11,34 @@ import numpy as np
 from heroframe.arrays import Array
 from heroframe.errors import invalid
 from heroframe.learning.metrics import Truth
-from heroframe.learning.textfiles import Problems, as_number, read_rows
+from heroframe.learning.textfiles import Numbers, Problems, Row, is_number, plain_name, read_rows
 
 # A movie and an item, in lower case.
 Key = tuple[str, str]
-# By the number of columns: where the item and the value are. The movie is always first.
-_RUN_FORMS = {4: (1, 3), 6: (2, 4)}
-_TRUTH_FORMS = {3: (1, 2), 4: (2, 3), 5: (1, 2)}
+# The names that a header may give each column, the surest first.
+_MOVIES = "movie movie_id video video_id video_name videoname query query_id qid topic"
+_ITEMS = "item item_id doc_id docid docno doc document image image_name imagename file file_name filename"
+_NAMES = {"movie": _MOVIES.split(), "item": f"{_ITEMS} key_frame keyframe frame shot shot_name segment".split()}
+
+
+@dataclass(frozen=True)
+class _Form:
+    value_names: tuple[str, ...]
+    # Without a header, by the number of columns: where the item and the value are. The movie is always first.
+    places: dict[int, tuple[int, int]]
+    expected: str
+
+
+_RUN = _Form(
+    ("score", "confidence", "probability", "prediction", "similarity", "sim"),
+    {4: (1, 3), 6: (2, 4)},
+    "movie,item,decision,score or TREC's six",
+)
+_TRUTH = _Form(
+    ("label", "relevance", "relevant", "rel", "grade", "interesting", "judgment", "judgement", "decision"),
+    {3: (1, 2), 4: (2, 3), 5: (1, 2)},
+    "movie,item,label,score,rank or TREC's four",
+)
 
 
 @dataclass(frozen=True)
@@ -29,39 +50,61 @@ class Entry:
 
 
 def read_run(path: Path) -> dict[Key, Entry]:
-    return _read(path, _RUN_FORMS, "movie,item,decision,score or TREC's six")
+    return _read(path, _RUN)
 
 
 def read_truth(path: Path) -> dict[Key, Entry]:
-    return _read(path, _TRUTH_FORMS, "movie,item,label,score,rank or TREC's four")
+    return _read(path, _TRUTH)
 
 
-def _read(path: Path, forms: dict[int, tuple[int, int]], expected: str) -> dict[Key, Entry]:
+def _read(path: Path, form: _Form) -> dict[Key, Entry]:
     rows, problems = read_rows(path), Problems()
+    top = next(
+        (index for index, row in enumerate(rows) if any(row.cells[1:]) and any(map(_is_value, row.cells))), len(rows)
+    )
+    heading, rows = rows[:top], rows[top:]
+    if not rows:
+        raise invalid(f"{path}: no row has the columns {form.expected}")
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
-    if width not in forms:
-        raise invalid(f"{rows[-1].place}: there are {width} columns; expected {expected}")
-    item, value = forms[width]
-    entries: dict[Key, Entry] = {}
+    movie, item, value = _columns(heading, rows[-1], width, form)
+    # Where spaces part TREC's columns, a name's own are escaped.
+    name = unquote if (movie, item) == (0, 2) and form.places.get(width) == (item, value) else plain_name
+    numbers, entries = Numbers((row.cell(value) for row in rows), problems), dict[Key, Entry]()
     for row in rows:
-        cells = row.cells
-        if not entries and not problems.found and not any(as_number(cell) is not None for cell in cells[1:]):
-            continue  # A title or a header.
-        if len(cells) != width:
-            problems.add(row.place, f"there are {len(cells)} columns, and other rows have {width}")
+        if len(row.cells) != width:
+            problems.add(row.place, f"there are {len(row.cells)} columns, and other rows have {width}")
             continue
-        # Where spaces part the columns, a name's own are escaped.
-        names = [unquote(cells[index]) if item == 2 else cells[index] for index in (0, item)]
-        entry = Entry(names[0], names[1], problems.number(row.place, cells[value]), row.place)
-        if not all(names):
+        entry = Entry(name(row.cell(movie)), name(row.cell(item)), numbers.read(row.place, row.cell(value)), row.place)
+        if not (entry.movie and entry.item):
             problems.add(row.place, "the movie or the item is empty")
         first = entries.setdefault((entry.movie.casefold(), entry.item.casefold()), entry)
         if first is not entry:
             problems.add(row.place, f"{entry.item} repeats {first.place}")
-    if not entries:
-        problems.add(str(path), f"no row has the columns {expected}")
     problems.stop_if_any()
     return entries
+
+
+def _is_value(cell: str) -> bool:
+    """A row of these is no header, even if they must be refused."""
+    return is_number(cell) or cell.lower().lstrip("+-") in ("nan", "inf")
+
+
+def _columns(heading: list[Row], last: Row, width: int, form: _Form) -> tuple[int, ...]:
+    """The movie's, the item's and the value's. A header that leaves one unnamed must at least keep the usual order."""
+    roles = _NAMES | {"value": list(form.value_names)}
+    header = max(reversed(heading), key=lambda row: len(row.columns(roles)), default=Row("", []))
+    named = header.columns(roles)
+    if named.keys() == roles.keys():
+        if any(header.cells[width:]) or len(header.cells) < width:
+            raise invalid(f"{header.place}: the header has {len(header.cells)} columns, and the rows have {width}")
+        return tuple(named[role] for role in roles)
+    usual = dict(zip(roles, (0, *form.places.get(width, ())), strict=False))
+    if len(header.cells) > 2 and (width not in form.places or not named.items() <= usual.items()):
+        wanted = " and ".join(names[0] for role, names in roles.items() if role not in named)
+        raise invalid(f"{header.place}: the header has no column named {wanted}")
+    if width not in form.places:
+        raise invalid(f"{last.place}: there are {width} columns; expected {form.expected}")
+    return tuple(usual.values())
 
 
 def as_truth(entries: list[Entry]) -> Truth:

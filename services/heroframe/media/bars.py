@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from heroframe.arrays import Array, Picture
+from heroframe.media import padding
 from heroframe.media.frame import brightness
-from heroframe.v1.stages_pb2 import Bars
+from heroframe.v1.stages_pb2 import Bars, Sample
 
 _BLACK = 14
 _DEEPEST = 0.42
@@ -50,8 +51,25 @@ def agree(measured: Sequence[Bars]) -> list[Bars]:
     return shapes
 
 
+def shapes_of(samples: Sequence[Sample], ticker: Bars) -> list[Bars]:
+    """Every kind of bar that these frames agree on."""
+    padded = agree([sample.padding for sample in samples])
+    for shape in padded:
+        shape.blurred = True
+    return [*agree([sample.bars for sample in samples]), *padded, *[ticker] * bool(ticker.ByteSize())]
+
+
+def blanked(pixels: Array, ticker: Bars) -> Array:
+    """With the ticker made black, so that it is a bar like any other, and merges with one that it touches."""
+    if not ticker.ByteSize():
+        return pixels
+    blank = pixels.copy()
+    blank[: round(ticker.top * len(blank))] = blank[len(blank) - round(ticker.bottom * len(blank)) :] = 0
+    return blank
+
+
 def bars_of(picture: Picture, shapes: Sequence[Bars]) -> Bars:
-    """The deepest of the movie's shapes whose bars are black in this picture."""
+    """The deepest of the movie's shapes whose bars this picture has."""
     found = Bars()
     level = brightness(picture)
     for (near, far), lines in zip(_AXES, (level, level.T), strict=True):
@@ -60,7 +78,8 @@ def bars_of(picture: Picture, shapes: Sequence[Bars]) -> Bars:
             sides = [
                 side[: max(int(d * len(side)) - 1, 0)] for d, side in zip(depths, (lines, lines[::-1]), strict=True)
             ]
-            if any(depths) and all(_is_bar(side) for side in sides if side.size):
+            black = (_is_bar(side) for side in sides if side.size)
+            if any(depths) and (padding.is_padded(picture, depths[0]) if shape.blurred else all(black)):
                 found.MergeFrom(Bars(**{near: depths[0], far: depths[1]}))
     return found
 

@@ -73,13 +73,17 @@ def _children(levels: Sequence[Element], tag: str) -> list[Element]:
 
 def _is_video(lineage: Lineage) -> bool:
     facts = _inherited(lineage[2:])
-    trick_mode = any("trickmode" in p.get("schemeIdUri", "") for p in _children(lineage[2:], "EssentialProperty"))
+    schemes = (
+        child.get("schemeIdUri", "") for level in lineage[2:] for child in level if child.tag.endswith("Property")
+    )
+    trick_mode = any("trickmode" in scheme for scheme in schemes)
     return facts.get("contentType", facts.get("mimeType", "video")).startswith("video") and not trick_mode
 
 
-def _merit(lineage: Lineage) -> tuple[bool, int, int]:
+def _merit(lineage: Lineage) -> tuple[bool, bool, int, int]:
     facts = _inherited(lineage[2:])
     return (
+        float(facts.get("maxPlayoutRate", 1)) <= 1,
         has_plain_colours(facts.get("codecs", "")),
         int(facts.get("width", 0)) * int(facts.get("height", 0)),
         int(facts.get("bandwidth", 0)),
@@ -108,8 +112,8 @@ def _segments(lineage: Lineage, seconds: float, run: int) -> Iterator[Segment]:
     def part(reference: str, span: str | None = None) -> Part:
         if not span:
             return Part(_join(base, reference))
-        first, last = map(int, span.split("-"))
-        return Part(_join(base, reference), first, last - first + 1)
+        first, last = span.split("-")
+        return Part(_join(base, reference), int(first), int(last) - int(first) + 1 if last.strip() else None)
 
     def filled(template: str) -> Part:
         return part(

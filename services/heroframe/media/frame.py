@@ -2,30 +2,34 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from fractions import Fraction
 
-import av
 import cv2
 import numpy as np
 from av.video.frame import VideoFrame
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from heroframe.arrays import Array, Picture
-from heroframe.media.colour import drop_reserved_tags, is_hdr, matrix_of, tone_map
+from heroframe.media.colour import drop_reserved_tags, is_plain, matrix_of, on_white, to_srgb
+from heroframe.media.filters import deinterlaced, is_combed
+from heroframe.v1.stages_pb2 import Track
 
 # Everything but the delivered image is measured on a picture with this long side.
 ANALYSIS_SIDE = 512
 THUMBPRINT_SIZE = (96, 54)
 _STRIP_PIXELS = 48
+# A picture with pixels of this shape has lost every other line, as in top-and-bottom 3D. It gets its height back.
+_HALVED = (0.45, 0.55)
 _FAITHFUL = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
-def display_size(raw: VideoFrame, pixel_shape: Fraction) -> tuple[int, int]:
-    width = max(round(raw.width * pixel_shape), 1)
+def display_size(raw: VideoFrame, pixel_shape: float) -> tuple[int, int]:
+    width, height = raw.width, raw.height
+    if _HALVED[0] < pixel_shape < _HALVED[1]:
+        height = round(height / pixel_shape)
     # Some encoders write a ratio a hair off square; resampling for it would only blur.
-    if abs(pixel_shape - 1) < 0.01:
-        width = raw.width
-    return (raw.height, width) if _quarter_turns(raw) % 2 else (width, raw.height)
+    elif abs(pixel_shape - 1) >= 0.01:
+        width = max(round(width * pixel_shape), 1)
+    return (height, width) if _quarter_turns(raw) % 2 else (width, height)
 
 
 def brightness(picture: Picture) -> Array:
@@ -40,6 +44,11 @@ def is_mirrored(raw: VideoFrame) -> bool:
     return bool(matrix and np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2]) < 0)
 
 
+def has_alpha(raw: VideoFrame) -> bool:
+    """A palette's colours each have one."""
+    return raw.format.has_palette or any(part.is_alpha for part in raw.format.components)
+
+
 def _quarter_turns(raw: VideoFrame) -> int:
     return round(raw.rotation / 90) % 4
 
@@ -47,8 +56,8 @@ def _quarter_turns(raw: VideoFrame) -> int:
 class Converter:
     """Keeps one scaler for each use, since setting one up costs more than running it."""
 
-    def __init__(self, pixel_shape: Fraction, *, mirrored: bool) -> None:
-        self._mirrored = mirrored
+    def __init__(self, track: Track, pixel_shape: float) -> None:
+        self._track = track
         self.pixel_shape = pixel_shape
         self._scalers: defaultdict[tuple[int, int], VideoReformatter] = defaultdict(VideoReformatter)
 
@@ -56,20 +65,23 @@ class Converter:
         """`raw` as RGB of `size`, after `turns` quarter turns anticlockwise."""
         width, height = size[::-1] if turns % 2 else size
         drop_reserved_tags(raw)
+        plain, clear = is_plain(raw), has_alpha(raw) and not self._track.opaque
         scaled = self._scalers[size].reformat(
             raw,
             width,
             height,
-            "rgb48le" if is_hdr(raw) else "rgb24",
+            ("rgba" if plain else "rgba64le") if clear else "rgb24" if plain else "rgb48le",
             src_colorspace=None if raw.format.is_rgb else matrix_of(raw),
             interpolation=method,
             src_color_range=raw.color_range,
             threads=1,
         )
-        pixels: Array = scaled.to_ndarray()
-        if is_hdr(raw):
-            pixels = tone_map(pixels, raw.color_trc, raw.color_primaries)
-        return np.ascontiguousarray(np.rot90(pixels[::-1] if self._mirrored else pixels, turns))
+        stored: Array = scaled.to_ndarray()
+        pixels = stored[..., :3] if plain else to_srgb(stored[..., :3], raw.color_trc, raw.color_primaries)
+        if clear:
+            alpha = (stored[..., 3] >> (0 if plain else 8)).astype(np.uint8)
+            pixels = on_white(pixels, alpha, premultiplied=self._track.movie.codec == "exr")
+        return np.ascontiguousarray(np.rot90(pixels[::-1] if self._track.mirrored else pixels, turns))
 
 
 @dataclass(frozen=True)
@@ -84,13 +96,15 @@ class Frame:
 
     def full(self) -> Picture:
         """The picture to deliver."""
-        return self._convert(self._progressive(), self.size, _FAITHFUL, _quarter_turns(self.raw))
+        return self._convert(self._progressive(wary=True), self.size, _FAITHFUL, _quarter_turns(self.raw))
 
-    def picture(self, side: int = ANALYSIS_SIDE) -> Picture:
-        """The same picture, with a long side of at most `side`."""
+    def picture(self, side: int = ANALYSIS_SIDE, *, wary: bool = False) -> Picture:
+        """The same picture, with a long side of at most `side`. `wary` seeks combing that no flag declares."""
         scale = min(side / max(self.size), 1)
         width, height = (max(round(length * scale), 1) for length in self.size)
-        return self._convert(self._progressive(), (width, height), Interpolation.AREA, _quarter_turns(self.raw))
+        return self._convert(
+            self._progressive(wary=wary), (width, height), Interpolation.AREA, _quarter_turns(self.raw)
+        )
 
     def thumbprint(self) -> Picture:
         """A very cheap, very small picture, for comparing frames."""
@@ -103,16 +117,6 @@ class Frame:
         columns = self._convert(self.raw, (width, _STRIP_PIXELS), Interpolation.POINT, turns)
         return brightness(rows), brightness(columns).T
 
-    def _progressive(self) -> VideoFrame:
-        if not self.raw.interlaced_frame:
-            return self.raw
-        # This filter rebuilds the frame from one field; those that compare fields need its neighbours.
-        graph = av.filter.Graph()
-        raw = self.raw
-        entry = graph.add_buffer(width=raw.width, height=raw.height, format=raw.format, time_base=Fraction(1, 25))
-        graph.link_nodes(entry, graph.add("estdif", "mode=frame"), graph.add("buffersink")).configure()
-        graph.push(raw)
-        graph.push(None)
-        woven = graph.pull()
-        assert isinstance(woven, VideoFrame)
-        return woven
+    def _progressive(self, *, wary: bool) -> VideoFrame:
+        drop_reserved_tags(self.raw)
+        return deinterlaced(self.raw) if self.raw.interlaced_frame or (wary and is_combed(self.raw)) else self.raw

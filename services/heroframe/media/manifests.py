@@ -11,7 +11,7 @@ from heroframe.limits import MAX_SEGMENTS
 
 @dataclass(frozen=True)
 class Part:
-    """A file, or with a `length`, some of its bytes."""
+    """A file, or some of its bytes. Without a `length`, they run to its end."""
 
     reference: str
     offset: int = 0
@@ -27,6 +27,8 @@ class Segment:
     run: int
     # For a period that is only part of one file: the file's own time at which it starts.
     enters_seconds: float = 0
+    # Whether the manifest says that it has no media, and must not be fetched.
+    gap: bool = False
 
 
 @dataclass(frozen=True)

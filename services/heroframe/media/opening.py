@@ -9,12 +9,15 @@ from weakref import WeakKeyDictionary
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_MANIFEST_BYTES
 from heroframe.media.container import Container
-from heroframe.media.manifests import Rendition, kind_of
+from heroframe.media.dvd import open_whole
+from heroframe.media.manifests import Part, Rendition, kind_of
 from heroframe.media.segments import Segments, named
-from heroframe.media.source import MOVIE_SUFFIXES, Source
+from heroframe.media.sequences import Sequence, count_frames
+from heroframe.media.source import MOVIE_SUFFIXES, NUMBERED_IMAGE, Source
 
 _HEAD_BYTES = 4096
-# A movie is opened dozens of times; its manifest is read once.
+# A movie is opened dozens of times; its manifest is read once, and its images are counted once.
+_FRAME_COUNTS: WeakKeyDictionary[Source, int] = WeakKeyDictionary()
 _RENDITIONS: WeakKeyDictionary[Source, Rendition] = WeakKeyDictionary()
 
 
@@ -22,7 +25,11 @@ _RENDITIONS: WeakKeyDictionary[Source, Rendition] = WeakKeyDictionary()
 def open_container(source: Source, *, nvdec: bool = False) -> Iterator[Container]:
     with ExitStack() as stack:
         if source not in _RENDITIONS:
-            file = stack.enter_context(source.open())
+            file = stack.enter_context(open_whole(source))
+            if NUMBERED_IMAGE.fullmatch(source.name):
+                _FRAME_COUNTS[source] = count = _FRAME_COUNTS.get(source) or count_frames(source)
+                yield stack.enter_context(closing(Sequence(source, file, count)))
+                return
             # A playlist that poses as a movie gets to open nothing.
             kind = "" if PurePath(source.name).suffix.lower() in MOVIE_SUFFIXES else kind_of(file.read(_HEAD_BYTES))
             if not kind:
@@ -32,7 +39,7 @@ def open_container(source: Source, *, nvdec: bool = False) -> Iterator[Container
         rendition = _RENDITIONS[source]
         base = source.beside(rendition.via) if rendition.via else source
         first = rendition.segments[0]
-        if len(rendition.segments) == 1 and not first.init and first.media.length is None:
+        if len(rendition.segments) == 1 and not first.init and first.media == Part(first.media.reference):
             with named(first.media.reference):  # One whole file has an index of its own.
                 file = stack.enter_context(base.beside(first.media.reference).open())
             yield stack.enter_context(closing(Container(file, nvdec=nvdec)))
@@ -70,4 +77,4 @@ def _read_rendition(source: Source, kind: str, file: BinaryIO) -> Rendition:
 
     with manifest_errors():
         text = read_manifest(file)
-        return hls.best_rendition(text, read) if kind == "hls" else dash.best_rendition(text)
+        return hls.best_rendition(text, read, source.query) if kind == "hls" else dash.best_rendition(text)

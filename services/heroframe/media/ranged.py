@@ -8,6 +8,15 @@ _FIRST_BLOCK, _LARGEST_BLOCK = 128 << 10, 8 << 20
 _KEPT_BLOCKS = 4
 
 
+def read_at(file: Any, start: int, length: int) -> bytes:
+    """All of them, unless the file ends first."""
+    data = bytearray()
+    file.seek(start)
+    while len(data) < length and (chunk := file.read(min(length - len(data), _LARGEST_BLOCK))):
+        data += chunk
+    return bytes(data)
+
+
 class RangedFile(io.RawIOBase):
     """Blocks double while reading goes straight on, and start small again after a jump."""
 

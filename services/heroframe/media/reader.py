@@ -5,15 +5,16 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from fractions import Fraction
 from itertools import chain
 
-from av.video.frame import VideoFrame
+from av.video.frame import PictureType, VideoFrame
 from av.video.stream import VideoStream
 
 from heroframe.errors import HeroframeError, Reason, invalid, source_changed
+from heroframe.media.aperture import pixel_shape
 from heroframe.media.container import Container
 from heroframe.media.decoder import Decoder, Lost, VideoPacket
+from heroframe.media.filters import Cropper
 from heroframe.media.frame import Converter, Frame
 from heroframe.media.opening import open_container
 from heroframe.media.source import Source
@@ -26,10 +27,15 @@ EPSILON = 1e-5
 ROUNDING_SECONDS = 0.0006
 # How many bytes of packets may wait while a later keyframe is looked for.
 _HELD_BYTES = 64 << 20
+_MOST_REFRESHES = 6
 
 
 def keyframe_before(track: Track, time: float) -> float:
     return track.keyframes[max(bisect_right(track.keyframes, time + EPSILON) - 1, 0)]
+
+
+def damaged_at(time: float) -> HeroframeError:
+    return HeroframeError(Reason.UNREADABLE_MEDIA, f"the frame at {time:.3f} s is damaged or missing")
 
 
 class Reader:
@@ -42,7 +48,10 @@ class Reader:
         self._container = container
         self._decoder = Decoder(lenient=track.lenient, threads=threads)
         self._attach()
-        self._converter = Converter(self._stream.sample_aspect_ratio or Fraction(1), mirrored=track.mirrored)
+        self._converter = Converter(track, pixel_shape(self._stream, track))
+        self._crop = Cropper(track.aperture.edges)
+        # How long before a frame's keyframe decoding must start. Only intra refresh needs any.
+        self._lead = 0.0
         self._flow: Iterator[Frame] = iter(())
         self._unread: Frame | None = None
         # The flow can still deliver every frame after `_passed`, bar those skipped up to `_skipped`.
@@ -58,9 +67,8 @@ class Reader:
         start, end = start - EPSILON, end - EPSILON
         self._skip_before = math.inf if coarse else start
         behind = self._passed >= start or (self._skipped >= start and not coarse)
-        if behind or self.keyframe_before(start + EPSILON) > self._passed + 2 * self.frame_seconds:
-            self._flow, self._unread = self._decode(self._packets_from(start + 2 * EPSILON)), None
-            self._passed = self._skipped = -math.inf
+        if behind or self.keyframe_before(start + EPSILON - self._lead) > self._passed + 2 * self.frame_seconds:
+            self._restart(start + 2 * EPSILON)
         while frame := self._unread or next(self._flow, None):
             self._unread = frame if frame.time_seconds >= end else None
             if self._unread:
@@ -87,17 +95,20 @@ class Reader:
                 ):
                     return last[0]
                 break
-        raise HeroframeError(Reason.UNREADABLE_MEDIA, f"the frame at {time:.3f} s is damaged or missing")
+        raise damaged_at(time)
 
     def keyframe(self, time: float) -> Frame | None:
         """The first keyframe from `time` on, decoded by itself."""
-        if self.track.counted or self.track.interlaced:  # Neither is whole in one packet.
+        if self.track.counted or self.track.interlaced or self._lead:  # None is whole in one packet.
             return next(self.frames(time, time + 1), None)
         self._passed, self._skip_before = math.inf, -math.inf
         slack = self.frame_seconds / 2
         packets = self._seek_before(time + slack)
         first = next((p for p in packets if p.is_keyframe and self._is_after(p, time - slack)), None)
-        return next(self._decode(iter([first])), None) if first else None
+        faults = len(self.damaged)
+        frame = next(self._decode(iter([first])), None) if first else None
+        refreshes = first and not frame and len(self.damaged) == faults
+        return next(self.frames(time, time + 1), None) if refreshes else frame
 
     def close(self) -> None:
         """Its generators refer to it, so without this the decoder's frames would wait for the garbage collector."""
@@ -125,6 +136,23 @@ class Reader:
         if self.track.counted:
             return pts / self.track.movie.frame_rate
         return (pts - self.track.first_pts) * self._tick.numerator / self._tick.denominator
+
+    def _restart(self, time: float) -> None:
+        """From far enough back for the picture to be whole at `time`."""
+        aim, faults = time - self._lead, len(self.damaged)
+        for _ in range(_MOST_REFRESHES):
+            self._passed = self._skipped = -math.inf
+            # A stream that was joined late has keyframes before its first whole frame.
+            from_top = aim < 0 and not self.track.counted
+            self._flow = self._decode(self._rewind() if from_top else self._packets_from(aim))
+            self._unread = first = next(self._flow, None)
+            # Only an intra frame settles the number of a counted one.
+            numbered = first and not (self.track.counted and first.raw.pict_type == PictureType.P)
+            if (first and numbered and first.time_seconds <= time) or aim < 0 or len(self.damaged) > faults:
+                return
+            keyframe = self.keyframe_before(aim)
+            aim = self.keyframe_before(keyframe - self.frame_seconds) if keyframe and not self.track.counted else -1
+            self._lead = time - aim
 
     def _packets_from(self, time: float) -> Iterator[VideoPacket]:
         """Packets from the last keyframe that is not after `time`."""
@@ -162,8 +190,11 @@ class Reader:
     def _counted_packets_from(self, time: float) -> Iterator[VideoPacket]:
         # One keyframe earlier still: the frames shown just before a keyframe settle its number.
         start = self.keyframe_before(self.keyframe_before(time - 0.5) - self.frame_seconds)
-        if self._count > start * self.track.movie.frame_rate + EPSILON:
-            self._uncounted, self._count = self._rewind(), 0
+        wanted = start * self.track.movie.frame_rate + EPSILON
+        landmark = max((number for number in self.track.landmarks if number <= wanted), default=0)
+        if not landmark <= self._count <= wanted:
+            found = self._container.packets_at(self._stream, self.track.landmarks[landmark]) if landmark else None
+            self._uncounted, self._count = (found, landmark) if found else (self._rewind(), 0)
 
         def numbered() -> Iterator[VideoPacket]:
             for packet in self._uncounted:
@@ -188,7 +219,7 @@ class Reader:
                 time = self._seconds(number if self.track.counted else raw.pts)
                 if time > last and time >= 0:
                     last = time
-                    yield Frame(time, raw, self._converter)
+                    yield Frame(time, self._crop(raw), self._converter)
 
     @staticmethod
     def _number(raw: VideoFrame, previous: int, recent: deque[int]) -> int:

@@ -17,7 +17,7 @@ from heroframe.limits import MAX_MANIFEST_BYTES
 from heroframe.media.container import Container
 from heroframe.media.decoder import VideoPacket
 from heroframe.media.manifests import Part, Rendition
-from heroframe.media.ranged import RangedFile
+from heroframe.media.ranged import RangedFile, read_at
 from heroframe.media.source import Source, shown
 
 # MPEG-TS timestamps start again from zero after this long.
@@ -28,6 +28,8 @@ _ASTRAY_SECONDS = 60
 _DEEP_SECONDS = 15
 _DAMAGE = (Reason.SOURCE_NOT_FOUND, Reason.UNREADABLE_MEDIA, Reason.NO_VIDEO)
 _ANCHOR_TRIES = 8
+# For a segment whose streams are already known from another.
+_QUICK = {"analyzeduration": "1", "codec_whitelist": "none", "skip_estimate_duration_from_pts": "1"}
 
 
 def named(reference: str) -> AbstractContextManager[None]:
@@ -56,7 +58,7 @@ class Segments(Container):
 
     def check_names(self) -> None:
         """Refuse a manifest that names anything out of bounds, whether or not that would ever be read."""
-        for reference in {part.reference for s in self._segments for part in (s.media, s.init) if part}:
+        for reference in {part.reference for s in self._segments for part in (s.media, s.init) if part and not s.gap}:
             with named(reference):
                 self._base.beside(reference)
 
@@ -138,12 +140,14 @@ class Segments(Container):
 
     @contextmanager
     def _open_segment(self, index: int, *, quick: bool) -> Iterator[Container]:
+        if self._segments[index].gap:
+            raise HeroframeError(Reason.SOURCE_NOT_FOUND, "the playlist marks this segment as a gap")
         part, init = self._segments[index].media, self._init(self._segments[index].init)
         with ExitStack() as stack:
             with named(part.reference):
                 joined = self._after(init, stack.enter_context(self._base.beside(part.reference).open()), part)
                 container = stack.enter_context(
-                    closing(Container(joined, nvdec=self._nvdec and not quick, quick=quick))
+                    closing(Container(joined, nvdec=self._nvdec and not quick, options=_QUICK if quick else {}))
                 )
             yield container
 
@@ -151,7 +155,7 @@ class Segments(Container):
         if part is None:
             return b""
         with named(part.reference), self._base.beside(part.reference).open() as file:
-            return _read(self._after(b"", file, part), 0, MAX_MANIFEST_BYTES)
+            return read_at(self._after(b"", file, part), 0, MAX_MANIFEST_BYTES)
 
     @staticmethod
     def _after(init: bytes, file: Any, part: Part) -> Any:
@@ -159,17 +163,9 @@ class Segments(Container):
 
         def fetch(start: int, length: int) -> bytes:
             head = init[start : start + length]
-            return head + _read(file, part.offset + max(start - len(init), 0), length - len(head))
+            return head + read_at(file, part.offset + max(start - len(init), 0), length - len(head))
 
         return RangedFile(fetch, len(init) + min(left, part.length or left), lambda: file.read(0))
-
-
-def _read(file: Any, start: int, length: int) -> bytes:
-    data = bytearray()
-    file.seek(start)
-    while len(data) < length and (chunk := file.read(min(length - len(data), 8 << 20))):
-        data += chunk
-    return bytes(data)
 
 
 def _like(wanted: Stream, container: Container) -> Stream:

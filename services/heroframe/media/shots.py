@@ -20,6 +20,7 @@ _CUT_RATIO = 2.5
 SAME_PICTURE_CHANGE, SAME_SHOT_CHANGE = 0.12, 0.4
 _FADE_SECONDS = 0.2
 _BLANK_LEVELS = 1.5
+_UNEXPLAINED = 0.25
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Glimpse:
     """What is kept of a frame to compare it with its neighbours."""
 
     time_seconds: float
+    thumbprint: Picture
     outline: Array
     grey: Array
     blank: bool
@@ -35,7 +37,7 @@ class Glimpse:
     def of(cls, frame: Frame) -> "Glimpse":
         small = frame.thumbprint()
         grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
-        return cls(frame.time_seconds, outline(small), grey, bool(cv2.meanStdDev(grey)[1] < _BLANK_LEVELS))
+        return cls(frame.time_seconds, small, outline(small), grey, bool(cv2.meanStdDev(grey)[1] < _BLANK_LEVELS))
 
 
 def outline(picture: Picture) -> Array:
@@ -99,4 +101,13 @@ def is_fading(shot: Sequence[Glimpse], time: float) -> bool:
     # In a dissolve the middle frame is a mix of the outer two; under motion it is not.
     share = float(((b - a) * (c - a)).sum() / (((c - a) ** 2).sum() + 1))
     residue = float(np.abs(a + share * (c - a) - b).mean() / (np.abs(c - a).mean() + 1e-6))
-    return 0.15 < share < 0.85 and residue < 0.2 and change(first.grey, last.grey) * pace > 0.15
+    mixed = 0.15 < share < 0.85 and residue < 0.2 and change(first.grey, last.grey) * pace > 0.15
+    return mixed and not _is_relit(a, c)
+
+
+def _is_relit(before: Array, after: Array) -> bool:
+    """Whether a change of light explains a change: each level has moved along one curve, and no new picture shows."""
+    levels, moves = before.ravel() / 255, (after - before).ravel()
+    powers = np.vander(levels, 4)
+    unexplained = moves - powers @ np.linalg.lstsq(powers, moves)[0]
+    return bool(np.abs(unexplained).mean() < _UNEXPLAINED * np.abs(moves).mean())

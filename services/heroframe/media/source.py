@@ -8,13 +8,19 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import BinaryIO, Protocol
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from heroframe.errors import HeroframeError, Reason
 
 _SUFFIXES = "3gp asf avi dv flv m2t m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv qt rm ts vob webm wmv"
 MOVIE_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 MANIFEST_SUFFIXES = frozenset({".m3u8", ".mpd"})
+DVD_TITLE = re.compile(r"vts_\d\d_1\.vob", re.IGNORECASE)
+SEQUENCE_SUFFIXES = frozenset({".dpx", ".exr", ".tif", ".tiff"})
+# What comes before the number, the number, and what follows it.
+NUMBERED_IMAGE = re.compile(r"(.*?)([0-9]{1,9})(\.(?:dpx|exr|tiff?))", re.IGNORECASE | re.DOTALL)
+# Where a NAS or a desktop keeps its own thumbnails, snapshots and deleted files.
+_SYSTEM_FOLDERS = {"@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin", "__macosx"}
 AnyPath = str | os.PathLike[str]
 
 
@@ -22,6 +28,10 @@ class Source(Protocol):
     @property
     def name(self) -> str:
         """What to call the movie; never a secret."""
+
+    @property
+    def query(self) -> str:
+        """Its URL's, from which a playlist may take variables."""
 
     def open(self) -> BinaryIO:
         """A new seekable stream of its bytes. A busy decoder reads none from it now and then, as a sign of life."""
@@ -35,6 +45,7 @@ class FileSource:
     path: Path
     # For a file that a manifest named: the first manifest's folder, which none may leave.
     folder: Path | None = None
+    query = ""
 
     @property
     def name(self) -> str:
@@ -60,14 +71,27 @@ class FileSource:
             raise unreadable(error) from error
 
 
+def open_if_there(source: Source, name: str) -> BinaryIO | None:
+    """A file of the same folder. A store that refuses to say may be hiding only that there is none."""
+    try:
+        return source.beside(quote(name)).open()
+    except HeroframeError as error:
+        refused = error.reason is Reason.SOURCE_DENIED and not isinstance(source, FileSource)
+        if refused or error.reason is Reason.SOURCE_NOT_FOUND:
+            return None
+        raise
+
+
 def is_manifest(name: str) -> bool:
     return PurePath(name).suffix.lower() in MANIFEST_SUFFIXES
 
 
 def name_of(path: PurePath) -> str:
-    """Manifests tend to share one name, so theirs starts with their folder's, unless that may be an access token."""
-    plain = is_manifest(path.name) and not re.search(r"[=~&]|[A-Za-z0-9]{20}|.{64}", path.parent.name)
-    return str(PurePath(path.parent.name, path.name)) if plain else path.name
+    """Manifests, discs and sequences share their names, so theirs start with a folder's, unless it may be a token."""
+    folder = (path.parent.parent if path.parent.name.upper() == "VIDEO_TS" else path.parent).name
+    common = is_manifest(path.name) or DVD_TITLE.fullmatch(path.name) or NUMBERED_IMAGE.fullmatch(path.name)
+    plain = common and not re.search(r"[=~&]|[A-Za-z0-9]{20}|.{64}", folder)
+    return str(PurePath(folder, path.name)) if plain else path.name
 
 
 def is_web(text: str) -> bool:
@@ -103,4 +127,8 @@ def printable(name: str) -> str:
 def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """The files of these kinds at any depth, in order, without hidden ones."""
     found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and not path.is_dir())
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    return sorted(path for path in found if not is_hidden(path.relative_to(folder)))
+
+
+def is_hidden(relative: PurePath) -> bool:
+    return any(part.startswith(".") or part.lower() in _SYSTEM_FOLDERS for part in relative.parts)

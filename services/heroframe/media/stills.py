@@ -9,6 +9,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from heroframe.arrays import Picture
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_FRAME_PIXELS
+from heroframe.media.colour import on_white
 from heroframe.media.frame import ANALYSIS_SIDE
 
 # Named, because some of Pillow's other readers run outside programs.
@@ -36,6 +37,5 @@ def read_still(file: BinaryIO) -> Picture:
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     image.thumbnail((ANALYSIS_SIDE, ANALYSIS_SIDE), Image.Resampling.BOX)
-    if image.mode == "RGBA":
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    return np.asarray(image)
+    pixels = np.asarray(image)
+    return on_white(pixels[..., :3], pixels[..., 3]) if image.mode == "RGBA" else pixels

@@ -41,7 +41,7 @@ class Instant:
 
     @classmethod
     def of(cls, time: float, whole: Picture, look: Look, *, fading: bool) -> "Instant":
-        found = bars.bars_of(whole, look.bars)
+        found = bars.bars_of(bars.blanked(whole, look.ticker), look.bars)
         return cls(time, bars.crop(whole, found), found, fading)
 
     def grey(self) -> Picture:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from heroframe.arrays import unpack
+from heroframe.errors import HeroframeError, Reason
 from heroframe.media.reader import open_reader
 from heroframe.media.source import Source
 from heroframe.media.timecodes import time_named
@@ -19,9 +20,14 @@ from heroframe.v1.stages_pb2 import Choice, Look, Plan, Ranking, Shot
 def with_pins(source: Source, plan: Plan, look: Look, ranking: Ranking, models: Models) -> Ranking:
     """The heads run here, since an extractor may be on a machine that reaches no scorer."""
 
-    def pinned(pin: Pin) -> Choice:
+    def pinned(pin: Pin) -> Choice | HeroframeError:
         with open_reader(source, plan.track) as reader:
-            frame = reader.shown_at(time_named(plan.track.movie, pin.time, "the frame's time"))
+            try:
+                frame = reader.shown_at(time_named(plan.track.movie, pin.time, "the frame's time"))
+            except HeroframeError as error:
+                if error.reason is not Reason.UNREADABLE_MEDIA:
+                    raise
+                return error
             moment = Instant.of(frame.time_seconds, frame.picture(), look, fading=False)
             candidate = described(Shot(extent=extent_around(plan, moment.time)), moment, source, reader, models)
         opinions = score_features(models.bundle, unpack(candidate.features), look)
@@ -33,6 +39,10 @@ def with_pins(source: Source, plan: Plan, look: Look, ranking: Ranking, models: 
             choice.box.CopyFrom(pin.box)
         return choice
 
-    edited = Ranking(choices=in_parallel(pinned, plan.artwork.pins))
+    found = list(in_parallel(pinned, plan.artwork.pins))
+    lost = [one.message for one in found if isinstance(one, HeroframeError)]
+    if lost and len(lost) == len(found):
+        raise HeroframeError(Reason.UNREADABLE_MEDIA, "; ".join(lost))
+    edited = Ranking(choices=[one for one in found if isinstance(one, Choice)], unmet=lost)
     edited.MergeFrom(ranking)
     return edited

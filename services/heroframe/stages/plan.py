@@ -13,6 +13,7 @@ from heroframe.media.probe import probe
 from heroframe.media.source import Source
 from heroframe.media.timecodes import time_named
 from heroframe.options import check_options, sentences_of
+from heroframe.stages.boundaries import reach_seconds
 from heroframe.times import clock, parse_range, parse_time, span, subtract
 from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, Artwork, Effort, Movie, PickOptions, TimeRange
 from heroframe.v1.stages_pb2 import Budget, Chunk, Plan, Track
@@ -29,6 +30,8 @@ _SHORT_SECONDS, _SHORT_PIXELS = 900, 180 * 24 * 1920 * 1080
 _CHUNKS, _FEWEST_CHUNK_SAMPLES, _MOST_CHUNK_SAMPLES = 24, 8, 120
 # Past this many times its size, a chunk is cut even between keyframes.
 _LONGEST_CHUNK = 16
+# In the search for transitions, a chunk is decoded two reaches past its end, so it is at least this many long.
+_CHUNK_REACHES = 16
 _KEPT_PER_CANDIDATE = 3
 _FEW_SHOTS_SECONDS = 100
 # A tier has stand-ins for this many rejected picks.
@@ -85,10 +88,11 @@ def plan(source: Source, options: PickOptions) -> Plan:
     budget.tiers = 1 if pins_only else math.ceil(count / TIER_PICKS) + math.ceil(replaced / TIER_PICKS)
     budget.gap_seconds = math.inf if pins_only else budget.gap_seconds
     kept = _KEPT_PER_CANDIDATE * budget.candidates / seconds
+    length = max(_chunk_seconds(track, budget, seconds), _CHUNK_REACHES * reach_seconds(track.movie) * all_shots)
     chunks = [
         Chunk(range=span(start, end), kept_pictures=math.ceil(kept * (end - start)))
         for part in parts
-        for start, end in pairwise(_boundaries(part, track.keyframes, _chunk_seconds(track, budget, seconds)))
+        for start, end in pairwise(_boundaries(part, track.keyframes, length))
     ]
     skipped = subtract(window, parts)
     return Plan(

@@ -8,12 +8,14 @@ from heroframe.media.nvdec import accelerator
 from heroframe.media.reader import open_reader
 from heroframe.media.source import Source
 from heroframe.models import Models
+from heroframe.stages.ticker import find_ticker
 from heroframe.v1.stages_pb2 import Plan, Track
 
 
 def prime(source: Source, plan: Plan, models: Models) -> Plan:
     if sentences := [*plan.prompts, *plan.avoids]:
         plan.sentences.CopyFrom(to_tensor(models.bundle.probe("sentences", models.embed(sentences))))
+    plan.ticker.CopyFrom(find_ticker(source, plan, models.bundle))
     plan.nvdec = models.device.name == "cuda" and nvdec_agrees(source, plan.track)
     return plan
 

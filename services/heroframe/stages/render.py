@@ -24,7 +24,7 @@ from heroframe.stages.score import too_damaged
 from heroframe.stages.tiles import trickplay
 from heroframe.stages.warnings import warnings
 from heroframe.times import contains
-from heroframe.v1.result_pb2 import TASK_FRAMES, TASK_SHOTS, Frame, Result
+from heroframe.v1.result_pb2 import TASK_FRAMES, TASK_SHOTS, Frame, Result, TimeRange
 from heroframe.v1.stages_pb2 import Choice, Plan, Ranking, Shortlist, Tile
 
 FORMAT_VERSION = 1
@@ -45,8 +45,9 @@ def render(
 ) -> Result:
     movie, frames = plan.track.movie, []
     rejects = [time_named(movie, text, "a rejected time") + ROUNDING_SECONDS for text in plan.artwork.rejects]
+    rejected: list[TimeRange] = []
     with ExitStack() as waiting:
-        chosen = (_all_shots if plan.task == TASK_SHOTS else _picks)(source, plan, ranking, rejects, waiting)
+        chosen = (_all_shots if plan.task == TASK_SHOTS else _picks)(source, plan, ranking, rejects, rejected, waiting)
         for rank, pick in enumerate(chosen, 1):
             pick.frame.rank = rank
             with pick.files as files:
@@ -75,14 +76,24 @@ def render(
         if plan.artwork.preview_seconds
         else None,
     )
-    result.warnings.extend(warnings(plan, shortlist, ranking, result))
+    idle = [
+        text
+        for text, time in zip(plan.artwork.rejects, rejects, strict=True)
+        if not any(contains(shot, time) for shot in rejected)
+    ]
+    result.warnings.extend(warnings(plan, shortlist, ranking, result, idle))
     return result
 
 
-def _picks(source: Source, plan: Plan, ranking: Ranking, rejects: list[float], stack: ExitStack) -> list[_Rendered]:
-    """In order of choice. A batch is no larger than what could be picked from it, so none is rendered in vain."""
+def _picks(
+    source: Source, plan: Plan, ranking: Ranking, rejects: list[float], rejected: list[TimeRange], stack: ExitStack
+) -> list[_Rendered]:
+    """In order of choice, and the shots that were turned away go to `rejected`.
+
+    A batch is no larger than what could be picked from it, so none is rendered in vain.
+    """
     picks: list[_Rendered] = []
-    pins = len(plan.artwork.pins)
+    pins = sum(choice.frame.pinned for choice in ranking.choices)
     count = max(plan.count, pins)
     for most, tier in groupby(ranking.choices, lambda choice: choice.most_picks):
         picked = {pick.frame.time_seconds for pick in picks}
@@ -92,16 +103,19 @@ def _picks(source: Source, plan: Plan, ranking: Ranking, rejects: list[float], s
             for pick in _render_all(source, plan, batch, stack):
                 if _is_wanted(pick.frame, rejects, [other.frame for other in picks]):
                     picks.append(pick)
+                else:
+                    rejected.append(pick.frame.shot)
     return picks
 
 
 def _all_shots(
-    source: Source, plan: Plan, ranking: Ranking, rejects: list[float], stack: ExitStack
+    source: Source, plan: Plan, ranking: Ranking, rejects: list[float], rejected: list[TimeRange], stack: ExitStack
 ) -> Iterator[_Rendered]:
     named = [*rejects, *(choice.frame.time_seconds for choice in ranking.choices if choice.frame.pinned)]
     choices = [
         c for c in ranking.choices if c.frame.pinned or not any(contains(c.extent.range, time) for time in named)
     ]
+    rejected += [choice.extent.range for choice in ranking.choices if not choice.frame.pinned]
     choices = choices[: max(plan.count, len(plan.artwork.pins)) if plan.count else None]
     for start in range(0, len(choices), _SHOTS_AT_ONCE):
         yield from _render_all(source, plan, choices[start : start + _SHOTS_AT_ONCE], stack)

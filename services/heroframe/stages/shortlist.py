@@ -14,16 +14,16 @@ from heroframe.fusion.faults import plain_faults
 from heroframe.media import bars
 from heroframe.media.reader import EPSILON
 from heroframe.runtime.tuning import Tuning
+from heroframe.stages.boundaries import WholeShot, whole_shots
 from heroframe.stages.candidates import candidates
 from heroframe.stages.grouping import Grouping, Screened
 from heroframe.stages.timeline import timeline, unsampled
 from heroframe.systems.look import plain_look
 from heroframe.times import contains, merge, span, subtract
-from heroframe.v1.result_pb2 import TASK_SHOTS, TimeRange
+from heroframe.v1.result_pb2 import TASK_SHOTS
 from heroframe.v1.stages_pb2 import Extent, Look, Plan, Shortlist, Shot, ShotGroup, Survey
 
 _GROUP_SHOTS = 2
-_SHORTEST_SECONDS = 0.2
 
 
 def shortlist(plan: Plan, surveys: Sequence[Survey], tuning: Tuning) -> Shortlist:
@@ -39,7 +39,7 @@ def shortlist(plan: Plan, surveys: Sequence[Survey], tuning: Tuning) -> Shortlis
     faults = np.array([sum(faults.values()) for faults in found])
     merits = _steered(screened, plan, look, np.zeros(0), tuning) - faults
     if plan.task == TASK_SHOTS:
-        chosen = _every_shot(plan, [cut for survey in surveys for cut in survey.cuts])
+        chosen = [_middle_of(shot, plan) for shot in whole_shots(plan, surveys, tuning)]
     else:
         chosen = _shots(plan, screened, grouping, range(len(screened)), merits, tuning)
         chosen = _with_sought(chosen, _sought(plan, screened, grouping, np.flatnonzero(faults == 0), look, tuning))
@@ -55,7 +55,8 @@ def shortlist(plan: Plan, surveys: Sequence[Survey], tuning: Tuning) -> Shortlis
 def _look(plan: Plan, screened: Sequence[Screened], shots: int, tuning: Tuning) -> Look:
     weights = np.array([one.sample.interest + 1e-3 for one in screened])
     look = plain_look([one.features for one in screened], weights, tuning)
-    look.bars.extend(bars.agree([one.sample.bars for one in screened]))
+    look.bars.extend(bars.shapes_of([one.sample for one in screened], plan.ticker))
+    look.ticker.CopyFrom(plan.ticker)
     if plan.HasField("sentences"):
         look.closeness.extend(steering.usual([one.features["closeness"] for one in screened], tuning))
         look.least_match = steering.least_match(shots, tuning)
@@ -121,24 +122,12 @@ def _shot(one: Screened, extent: Extent, plan: Plan) -> Shot:
     )
 
 
-def _every_shot(plan: Plan, cuts: list[TimeRange]) -> list[Shot]:
-    """Each with a search that holds its middle frame alone."""
-    frame = 1 / plan.track.movie.frame_rate
-    ranges = subtract(plan.window, [*plan.skipped, *cuts])
-    shots = []
-    for whole in [part for part in ranges if part.end_seconds - part.start_seconds >= _SHORTEST_SECONDS] or ranges:
-        middle = max((whole.start_seconds + whole.end_seconds) / 2 - 0.75 * frame, whole.start_seconds)
-        search = span(middle, min(middle + max(0.1, frame), whole.end_seconds))
-        shots.append(
-            Shot(
-                extent=Extent(range=whole, widest=whole),
-                time_seconds=middle,
-                search=search,
-                allowed=search,
-                settled=True,
-            )
-        )
-    return shots
+def _middle_of(shot: WholeShot, plan: Plan) -> Shot:
+    """With a search that holds its middle frame alone."""
+    whole, frame = shot.range, 1 / plan.track.movie.frame_rate
+    middle = max(shot.middle_seconds - 0.75 * frame, whole.start_seconds)
+    search, extent = span(middle, min(middle + max(0.1, frame), whole.end_seconds)), Extent(range=whole, widest=whole)
+    return Shot(extent=extent, time_seconds=middle, search=search, allowed=search, settled=True)
 
 
 def _groups(shots: list[Shot], keyframes: Sequence[float]) -> list[ShotGroup]:

@@ -9,11 +9,12 @@ from heroframe.artwork.trickplay.layout import Layout
 from heroframe.features import colour, lettering, screen, sharpness, strokes, tone
 from heroframe.features.screen import Screening
 from heroframe.fusion import steering
-from heroframe.media import bars, shots
+from heroframe.media import bars, padding, shots
 from heroframe.media.frame import Frame
 from heroframe.media.reader import open_reader
 from heroframe.media.source import Source
 from heroframe.models import Models
+from heroframe.stages.boundaries import Follower
 from heroframe.stages.sampling import Sampler
 from heroframe.stages.tiles import tile_of
 from heroframe.systems.interest import interest
@@ -32,17 +33,19 @@ def survey(source: Source, plan: Plan, index: int, models: Models, threads: int 
     chunk, tiles = plan.chunks[index], dict[int, Tile]()
     layout = Layout.of(plan.track.movie, plan.artwork) if plan.artwork.trickplay else None
 
-    def offer_tile(frame: Frame) -> None:
+    follower = Follower(plan, chunk.range) if plan.task == TASK_SHOTS else None
+
+    def on_frame(frame: Frame) -> None:
+        if follower:
+            follower.add(frame)
         if layout and (place := layout.served_by(frame.time_seconds)) is not None and place not in tiles:
             tiles[place] = Tile(index=place, jpeg=tile_of(frame, layout))
 
     screener = _Screener(plan, models, chunk.kept_pictures)
     with open_reader(source, plan.track, threads, nvdec=plan.nvdec) as reader:
-        sampler = Sampler(reader, plan.budget, chunk.range, screener.add, offer_tile)
-        if plan.task == TASK_SHOTS:
-            sampler.watch_every_frame()
-        else:
-            sampler.run()
+        sampler = Sampler(reader, plan.budget, chunk.range, screener.add, on_frame)
+        (sampler.watch_every_frame if follower else sampler.run)()
+        signs = follower.finish(reader, models.bundle) if follower else None
     screener.finish()
     return Survey(
         samples=sampler.samples,
@@ -50,6 +53,7 @@ def survey(source: Source, plan: Plan, index: int, models: Models, threads: int 
         cuts=sampler.cuts,
         watched=sampler.watched,
         tiles=tiles.values(),
+        signs=signs,
     )
 
 
@@ -77,16 +81,22 @@ class _Screener:
     def __init__(self, plan: Plan, models: Models, kept: int) -> None:
         self._plan, self._models, self._kept = plan, models, kept
         self._waiting: list[tuple[Sample, Picture]] = []
-        self._bars: list[Bars] = []
+        self._samples: list[Sample] = []
         self._edges: list[int] = []
         self._best: list[_Held] = []
 
     def add(self, sample: Sample, frame: Frame) -> None:
-        picture = frame.picture()
+        ticker = self._plan.ticker
+        picture = bars.blanked(frame.picture(), ticker)
         edges = bars.dark_edges(picture)
-        unchanged = edges == self._edges and len(self._bars) % _BARS_EVERY
-        sample.bars.CopyFrom(self._bars[-1] if unchanged else bars.measure(*frame.lines()))
-        self._bars.append(sample.bars)
+        unchanged = edges == self._edges and len(self._samples) % _BARS_EVERY
+        if unchanged:
+            sample.bars.CopyFrom(self._samples[-1].bars)
+        else:
+            rows, columns = frame.lines()
+            sample.bars.CopyFrom(bars.measure(bars.blanked(rows, ticker), bars.blanked(columns.T, ticker).T))
+        sample.padding.CopyFrom(padding.measure(picture))
+        self._samples.append(sample)
         self._edges = edges
         self._waiting.append((sample, picture))
         if len(self._waiting) == _BATCH:
@@ -103,7 +113,7 @@ class _Screener:
                 held.sample.jpeg = encode(held.whole, "jpeg", _KEPT_QUALITY, tagged=False)
 
     def _screen(self) -> None:
-        shapes, bundle = bars.agree(self._bars), self._models.bundle
+        shapes, bundle = bars.shapes_of(self._samples, self._plan.ticker), self._models.bundle
         batch, self._waiting = [_Held(sample, picture, shapes) for sample, picture in self._waiting], []
         for held, said in zip(batch, self._models.describe([held.small for held in batch], ["screen"]), strict=True):
             parts = Screening.of(said["screen"])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from heroframe.media.reader import damaged_at
 from heroframe.results import faults_in
 from heroframe.times import clock
 from heroframe.v1.result_pb2 import TASK_PINS, TASK_SHOTS, Result
@@ -11,20 +12,30 @@ from heroframe.v1.stages_pb2 import Plan, Ranking, Shortlist
 _NOTICEABLE_SCALE = 1.01
 
 
-def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result) -> Iterator[str]:
+def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result, idle: list[str]) -> Iterator[str]:
+    """`idle` are the rejected times that turned no frame away."""
+    if plan.track.assumed_rate:
+        yield f"the images state no frame rate, so their times assume {plan.track.movie.frame_rate:g} frames a second"
     if plan.track.HasField("missing"):
         missing = plan.track.missing
         yield f"the file is cut short: {clock(missing.start_seconds)} to {clock(missing.end_seconds)} is missing"
     for lost in shortlist.damaged:
         yield f"the video is damaged from {clock(lost.start_seconds)} to {clock(lost.end_seconds)}, which was left out"
     frames = result.frames
+    yield from ranking.unmet
+    for choice in ranking.choices:
+        time = choice.frame.time_seconds
+        if choice.frame.pinned and not any(frame.pinned and frame.time_seconds == time for frame in frames):
+            yield damaged_at(time).message
+    if idle:
+        yield f"nothing was rejected at {', '.join(idle)}: no pick's shot lies there, or it is pinned"
     if plan.task not in (TASK_SHOTS, TASK_PINS):
         if bad := next((faults_in(frame) for frame in frames if not frame.pinned), None):
             yield f"no usable frame was found; this is the least bad one ({', '.join(bad)})"
         elif len(frames) < plan.count:
             why = (
                 "the other candidates were rejected"
-                if plan.artwork.rejects
+                if len(idle) < len(plan.artwork.rejects)
                 else "no more distinct, usable shots were found"
             )
             yield f"only {len(frames)} of the {plan.count} frames asked for: {why}"

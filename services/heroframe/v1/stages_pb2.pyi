@@ -170,6 +170,26 @@ class Track(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LandmarksEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MOVIE_FIELD_NUMBER: _builtins.int
     STREAM_INDEX_FIELD_NUMBER: _builtins.int
     FIRST_PTS_FIELD_NUMBER: _builtins.int
@@ -179,6 +199,10 @@ class Track(_message.Message):
     LENIENT_FIELD_NUMBER: _builtins.int
     INTERLACED_FIELD_NUMBER: _builtins.int
     MIRRORED_FIELD_NUMBER: _builtins.int
+    APERTURE_FIELD_NUMBER: _builtins.int
+    OPAQUE_FIELD_NUMBER: _builtins.int
+    ASSUMED_RATE_FIELD_NUMBER: _builtins.int
+    LANDMARKS_FIELD_NUMBER: _builtins.int
     stream_index: _builtins.int
     """The stream's number in the container."""
     first_pts: _builtins.int
@@ -191,6 +215,10 @@ class Track(_message.Message):
     """Whether the first frame is interlaced."""
     mirrored: _builtins.bool
     """Whether it is shown in a mirror."""
+    opaque: _builtins.bool
+    """Whether its alpha is to be ignored, being only the spare byte of 32-bit pixels."""
+    assumed_rate: _builtins.bool
+    """Whether the frame rate is an assumption, as for a sequence of images that state none."""
     @_builtins.property
     def movie(self) -> _result_pb2.Movie:
         """The movie's facts."""
@@ -202,6 +230,14 @@ class Track(_message.Message):
     @_builtins.property
     def missing(self) -> _result_pb2.TimeRange:
         """The end of the movie that the file promises and does not hold."""
+
+    @_builtins.property
+    def aperture(self) -> Global___Aperture:
+        """Set where only part of the stored picture is to be shown."""
+
+    @_builtins.property
+    def landmarks(self) -> _containers.ScalarMap[_builtins.int, _builtins.int]:
+        """Where counted frames of an MPEG stream can be counted on from: the byte at which a keyframe starts, by its number."""
 
     def __init__(
         self,
@@ -215,14 +251,46 @@ class Track(_message.Message):
         lenient: _builtins.bool = ...,
         interlaced: _builtins.bool = ...,
         mirrored: _builtins.bool = ...,
+        aperture: Global___Aperture | None = ...,
+        opaque: _builtins.bool = ...,
+        assumed_rate: _builtins.bool = ...,
+        landmarks: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["missing", b"missing", "movie", b"movie"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "missing", b"missing", "movie", b"movie"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "lenient", b"lenient", "mirrored", b"mirrored", "missing", b"missing", "movie", b"movie", "stream_index", b"stream_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "assumed_rate", b"assumed_rate", "counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "landmarks", b"landmarks", "lenient", b"lenient", "mirrored", b"mirrored", "missing", b"missing", "movie", b"movie", "opaque", b"opaque", "stream_index", b"stream_index"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Track: _TypeAlias = Track  # noqa: Y015
+
+@_typing.final
+class Aperture(_message.Message):
+    """The part of a stored picture that is shown: a clean aperture, a display rectangle, or one eye of two."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDGES_FIELD_NUMBER: _builtins.int
+    PIXEL_SHAPE_FIELD_NUMBER: _builtins.int
+    pixel_shape: _builtins.float
+    """A pixel's width over its height."""
+    @_builtins.property
+    def edges(self) -> Global___Bars:
+        """What is cut off, before any rotation."""
+
+    def __init__(
+        self,
+        *,
+        edges: Global___Bars | None = ...,
+        pixel_shape: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "pixel_shape", b"pixel_shape"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Aperture: _TypeAlias = Aperture  # noqa: Y015
 
 @_typing.final
 class Budget(_message.Message):
@@ -322,6 +390,7 @@ class Plan(_message.Message):
     AVOIDS_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     NVDEC_FIELD_NUMBER: _builtins.int
+    TICKER_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     """How many frames to pick; zero for all shots."""
     task: _result_pb2.Task.ValueType
@@ -370,6 +439,10 @@ class Plan(_message.Message):
     def sentences(self) -> Global___Tensor:
         """The prompts and then the avoids, one row each, in SigLIP's space, less half of the usual sentence. Set by `prime`."""
 
+    @_builtins.property
+    def ticker(self) -> Global___Bars:
+        """The depth of a ticker that runs throughout. Set by `prime`."""
+
     def __init__(
         self,
         *,
@@ -387,10 +460,11 @@ class Plan(_message.Message):
         avoids: _abc.Iterable[_builtins.str] | None = ...,
         sentences: Global___Tensor | None = ...,
         nvdec: _builtins.bool = ...,
+        ticker: Global___Bars | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["artwork", b"artwork", "budget", b"budget", "sentences", b"sentences", "track", b"track", "window", b"window"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["artwork", b"artwork", "budget", b"budget", "sentences", b"sentences", "ticker", b"ticker", "track", b"track", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow", b"allow", "artwork", b"artwork", "avoids", b"avoids", "budget", b"budget", "chunks", b"chunks", "count", b"count", "explain", b"explain", "nvdec", b"nvdec", "prompts", b"prompts", "sentences", b"sentences", "skipped", b"skipped", "task", b"task", "track", b"track", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow", b"allow", "artwork", b"artwork", "avoids", b"avoids", "budget", b"budget", "chunks", b"chunks", "count", b"count", "explain", b"explain", "nvdec", b"nvdec", "prompts", b"prompts", "sentences", b"sentences", "skipped", b"skipped", "task", b"task", "ticker", b"ticker", "track", b"track", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -398,7 +472,7 @@ Global___Plan: _TypeAlias = Plan  # noqa: Y015
 
 @_typing.final
 class Bars(_message.Message):
-    """The depth of black bars, as shares of the picture."""
+    """The depth of bars, as shares of the picture."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -406,6 +480,7 @@ class Bars(_message.Message):
     BOTTOM_FIELD_NUMBER: _builtins.int
     LEFT_FIELD_NUMBER: _builtins.int
     RIGHT_FIELD_NUMBER: _builtins.int
+    BLURRED_FIELD_NUMBER: _builtins.int
     top: _builtins.float
     """Of the height."""
     bottom: _builtins.float
@@ -414,6 +489,8 @@ class Bars(_message.Message):
     """Of the width."""
     right: _builtins.float
     """Of the width."""
+    blurred: _builtins.bool
+    """Whether they hold a blurred copy of the picture, and are not black."""
     def __init__(
         self,
         *,
@@ -421,10 +498,11 @@ class Bars(_message.Message):
         bottom: _builtins.float = ...,
         left: _builtins.float = ...,
         right: _builtins.float = ...,
+        blurred: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bottom", b"bottom", "left", b"left", "right", b"right", "top", b"top"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blurred", b"blurred", "bottom", b"bottom", "left", b"left", "right", b"right", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -443,6 +521,7 @@ class Sample(_message.Message):
     KEYFRAME_FIELD_NUMBER: _builtins.int
     INTEREST_FIELD_NUMBER: _builtins.int
     JPEG_FIELD_NUMBER: _builtins.int
+    PADDING_FIELD_NUMBER: _builtins.int
     time_seconds: _builtins.float
     """Its time."""
     fading: _builtins.bool
@@ -461,6 +540,10 @@ class Sample(_message.Message):
     def bars(self) -> Global___Bars:
         """The bars that have a clear edge in this frame."""
 
+    @_builtins.property
+    def padding(self) -> Global___Bars:
+        """The bars that hold a blurred copy of this frame."""
+
     def __init__(
         self,
         *,
@@ -471,10 +554,11 @@ class Sample(_message.Message):
         keyframe: _builtins.bool = ...,
         interest: _builtins.float = ...,
         jpeg: _builtins.bytes = ...,
+        padding: Global___Bars | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "features", b"features"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "features", b"features", "padding", b"padding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "fading", b"fading", "features", b"features", "interest", b"interest", "jpeg", b"jpeg", "keyframe", b"keyframe", "time_seconds", b"time_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "fading", b"fading", "features", b"features", "interest", b"interest", "jpeg", b"jpeg", "keyframe", b"keyframe", "padding", b"padding", "time_seconds", b"time_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -517,6 +601,7 @@ class Survey(_message.Message):
     CUTS_FIELD_NUMBER: _builtins.int
     TILES_FIELD_NUMBER: _builtins.int
     WATCHED_FIELD_NUMBER: _builtins.int
+    SIGNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sample]:
         """In order of time."""
@@ -537,6 +622,10 @@ class Survey(_message.Message):
     def watched(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.TimeRange]:
         """The ranges in which every cut was seen."""
 
+    @_builtins.property
+    def signs(self) -> Global___FrameSigns:
+        """Only for the task of ranking shots."""
+
     def __init__(
         self,
         *,
@@ -545,14 +634,57 @@ class Survey(_message.Message):
         cuts: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
         tiles: _abc.Iterable[Global___Tile] | None = ...,
         watched: _abc.Iterable[_result_pb2.TimeRange] | None = ...,
+        signs: Global___FrameSigns | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signs", b"signs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cuts", b"cuts", "damaged", b"damaged", "samples", b"samples", "tiles", b"tiles", "watched", b"watched"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cuts", b"cuts", "damaged", b"damaged", "samples", b"samples", "signs", b"signs", "tiles", b"tiles", "watched", b"watched"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Survey: _TypeAlias = Survey  # noqa: Y015
+
+@_typing.final
+class FrameSigns(_message.Message):
+    """The signs of a change of shot, with one value in each list for each frame of a run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIMES_FIELD_NUMBER: _builtins.int
+    CHANCES_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    BLACK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def times(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Its time in seconds."""
+
+    @_builtins.property
+    def chances(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The chance that it lies in a transition, or is the first after a cut."""
+
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """How far it differs from the frame before it."""
+
+    @_builtins.property
+    def black(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """Whether it is plain black."""
+
+    def __init__(
+        self,
+        *,
+        times: _abc.Iterable[_builtins.float] | None = ...,
+        chances: _abc.Iterable[_builtins.float] | None = ...,
+        changes: _abc.Iterable[_builtins.float] | None = ...,
+        black: _abc.Iterable[_builtins.bool] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["black", b"black", "chances", b"chances", "changes", b"changes", "times", b"times"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FrameSigns: _TypeAlias = FrameSigns  # noqa: Y015
 
 @_typing.final
 class Look(_message.Message):
@@ -569,6 +701,7 @@ class Look(_message.Message):
     CLOSENESS_FIELD_NUMBER: _builtins.int
     LETTERING_FIELD_NUMBER: _builtins.int
     LEAST_MATCH_FIELD_NUMBER: _builtins.int
+    TICKER_FIELD_NUMBER: _builtins.int
     highlight: _builtins.float
     """Its usual highlight level, from 0 to 1."""
     sharpness: _builtins.float
@@ -599,6 +732,10 @@ class Look(_message.Message):
     def lettering(self) -> Global___Tensor:
         """Where it always shows small writing, on the grid of the descriptor "lettering"."""
 
+    @_builtins.property
+    def ticker(self) -> Global___Bars:
+        """The depth of its ticker, which counts as a black bar."""
+
     def __init__(
         self,
         *,
@@ -611,10 +748,11 @@ class Look(_message.Message):
         closeness: _abc.Iterable[_builtins.float] | None = ...,
         lettering: Global___Tensor | None = ...,
         least_match: _builtins.float = ...,
+        ticker: Global___Bars | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cast", b"cast", "centre", b"centre", "lettering", b"lettering", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cast", b"cast", "centre", b"centre", "lettering", b"lettering", "text", b"text", "ticker", b"ticker"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "cast", b"cast", "centre", b"centre", "closeness", b"closeness", "highlight", b"highlight", "least_match", b"least_match", "lettering", b"lettering", "sharpness", b"sharpness", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars", b"bars", "cast", b"cast", "centre", b"centre", "closeness", b"closeness", "highlight", b"highlight", "least_match", b"least_match", "lettering", b"lettering", "sharpness", b"sharpness", "text", b"text", "ticker", b"ticker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -948,6 +1086,7 @@ class Ranking(_message.Message):
     PRECISION_FIELD_NUMBER: _builtins.int
     WITHHELD_FIELD_NUMBER: _builtins.int
     NEEDED_FIELD_NUMBER: _builtins.int
+    UNMET_FIELD_NUMBER: _builtins.int
     model_version: _builtins.str
     """The bundle that scored them."""
     device: _builtins.str
@@ -964,6 +1103,10 @@ class Ranking(_message.Message):
     def needed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """For each prompt, the closeness that a match needs. Infinite where no usable candidate of tier 0 shows it."""
 
+    @_builtins.property
+    def unmet(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What an editor asked for and cannot have, in plain words. Set just before render."""
+
     def __init__(
         self,
         *,
@@ -973,10 +1116,11 @@ class Ranking(_message.Message):
         precision: _builtins.str = ...,
         withheld: _builtins.bool = ...,
         needed: _abc.Iterable[_builtins.float] | None = ...,
+        unmet: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "device", b"device", "model_version", b"model_version", "needed", b"needed", "precision", b"precision", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "device", b"device", "model_version", b"model_version", "needed", b"needed", "precision", b"precision", "unmet", b"unmet", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -76,6 +76,10 @@ class WebSource:
     def name(self) -> str:
         return name_of(PurePosixPath(self.url.path)) or self.url.host
 
+    @property
+    def query(self) -> str:
+        return self.session.file(self.url).landing().query.decode()
+
     def open(self) -> BinaryIO:
         file: BinaryIO = self.session.open(self.url)
         return file

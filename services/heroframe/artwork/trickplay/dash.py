@@ -6,7 +6,7 @@ _SET = """\
 <AdaptationSet contentType="image" mimeType="image/jpeg">
   <SegmentTemplate media="{media}" timescale="1000" duration="{milliseconds}" startNumber="1"/>
   <Representation id="tiles" bandwidth="{bandwidth}" width="{width}" height="{height}">
-    <EssentialProperty schemeIdUri="http://dashif.org/thumbnail_tile" value="{grid}"/>
+    <EssentialProperty schemeIdUri="http://dashif.org/guidelines/thumbnail_tile" value="{grid}"/>
   </Representation>
 </AdaptationSet>"""
 _MANIFEST = """\

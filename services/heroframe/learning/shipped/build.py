@@ -13,14 +13,14 @@ from heroframe.learning.labels import read_labels
 from heroframe.learning.recipe import SystemRecipe
 from heroframe.learning.shipped.lessons import CREDITS, Lessons
 from heroframe.learning.shipped.patch_probes import CAPTIONED, YuNet, face_probes, text_probe
-from heroframe.learning.shipped.prompted import prompted_systems, sensitive_probe
+from heroframe.learning.shipped.prompted import prompted_systems, zero_shot_probes
 from heroframe.learning.table import Table
 from heroframe.learning.train import train_head
 from heroframe.runtime.bundle import DEFAULT_BUNDLE, Bundle, Manifest, System
 from heroframe.runtime.device import CPU
 from heroframe.runtime.text import TextTower
 
-_STARTS = ("nothing", "labels", "screen")
+_STARTS = ("nothing", "labels", "screen", "transitions")
 
 
 def foundation(corpus: Path, lessons: Lessons) -> Bundle:
@@ -35,7 +35,7 @@ def foundation(corpus: Path, lessons: Lessons) -> Bundle:
 
     clean = [e.picture for e in examples if e.target and not e.degradation and e.label.path.name != CAPTIONED]
     probes = face_probes(examples, view, YuNet(corpus)) | text_probe(examples, view)
-    base = bare.with_probes(probes | {"sensitive": sensitive_probe(tower), "lettering": lettering_probe(clean)})
+    base = bare.with_probes(probes | zero_shot_probes(tower) | {"lettering": lettering_probe(clean)})
     models, live = CachedModels(base, CPU, lessons.networks), corpus / "stills/live"
     rated = Table.of(load_examples(read_labels(live / "labels.csv", live, "quality")), {"siglip"}, models)
     spec = SystemRecipe(features=["siglip", "dino", "sharpness", "tone"], learner="ridge", standardise=False)
@@ -53,12 +53,15 @@ def main() -> None:
     parser.add_argument("--from", dest="start", choices=_STARTS, default="nothing", help="keep what comes before")
     given = parser.parse_args()
     from heroframe.learning.shipped.screen_student import with_screen
+    from heroframe.learning.shipped.transitions_probe import transitions_probe
 
-    scorer = Bundle.load()
-    if given.start != "screen":
+    bundle, steps = Bundle.load(), _STARTS[_STARTS.index(given.start) :]
+    if "labels" in steps:
         lessons = Lessons(given.corpus, given.labels)
-        scorer = lessons.teach(foundation(given.corpus, lessons) if given.start == "nothing" else scorer, "default")
-    bundle = with_screen(scorer, given.corpus)
+        bundle = lessons.teach(foundation(given.corpus, lessons) if "nothing" in steps else bundle, "default")
+    if "screen" in steps:
+        bundle = with_screen(bundle, given.corpus)
+    bundle = bundle.with_probes({"transitions": transitions_probe(given.corpus, given.labels)})
     shutil.rmtree(DEFAULT_BUNDLE, ignore_errors=True)
     bundle.save(DEFAULT_BUNDLE)
     print(bundle.version)

@@ -44,17 +44,24 @@ def sentences_probe(unrelated: Sequence[str], tower: TextTower) -> bytes:
     return data
 
 
-def sensitive_probe(tower: TextTower) -> bytes:
-    """For each kind, the share of SigLIP's belief that goes to its sentences and not to harmless ones."""
-    sentences = _read("sensitive.toml")["sentences"]
+def zero_shot_probes(tower: TextTower) -> dict[str, bytes]:
+    return {
+        "sensitive": _belief("sensitive.toml", SENSITIVE, tower),
+        "line_up": _belief("line_up.toml", ["line_up"], tower),
+    }
+
+
+def _belief(file: str, wanted: Sequence[str], tower: TextTower) -> bytes:
+    """For each kind that is wanted, the share of SigLIP's belief that goes to its sentences and not to the others."""
+    sentences = _read(file)["sentences"]
     kinds = np.array([kind for kind, some in sentences.items() for _ in some])
     vectors = tower.embed([sentence for some in sentences.values() for sentence in some])
     graph = Graph()
     belief = graph.op(
         "Softmax", graph.op("MatMul", graph.input("X", ["rows", vectors.shape[1]]), _SHARPNESS * vectors.T)
     )
-    shares = graph.op("MatMul", belief, (kinds[:, None] == np.array(SENSITIVE)) * 1.0)
-    data: bytes = graph.model(shares, ["rows", len(SENSITIVE)]).SerializeToString()
+    shares = graph.op("MatMul", belief, (kinds[:, None] == np.array(wanted)) * 1.0)
+    data: bytes = graph.model(shares, ["rows", len(wanted)]).SerializeToString()
     return data
 
 

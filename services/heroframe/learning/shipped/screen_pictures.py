@@ -17,7 +17,7 @@ from heroframe.media.probe import probe
 from heroframe.media.source import FileSource
 
 # The films whose licences let them train shipped weights: each with its work, and the seconds between its frames.
-_FILMS = {
+FILMS = {
     "bunny.mp4": ("bunny", 0.75),
     "steel-opening.mp4": ("steel", 0.33),
     "steel-battle.webm": ("steel", 0.2),
@@ -80,7 +80,7 @@ class ScreenPictures:
 
 def _labels(corpus: Path) -> list[Label]:
     moments: list[tuple[Path, str, tuple[float, ...]]] = []
-    for name, (work, step) in _FILMS.items():
+    for name, (work, step) in FILMS.items():
         seconds = probe(FileSource(corpus / "films" / name)).movie.duration_seconds
         moments += [(corpus / "films" / name, work, (time,)) for time in np.arange(0.1, seconds - 0.1, step).tolist()]
     for work in _VERSIONS:
