@@ -11,7 +11,7 @@ import heroframe
 from benchmarks.movies import shot, write_movie
 from heroframe.errors import Reason
 from heroframe.finding import movies_in
-from heroframe.media.filters import is_combed
+from heroframe.media.combing import is_combed
 from tests.clips import number_of, numbered, photos, reading, reason_of
 from tests.tools import ffmpeg
 
@@ -177,7 +177,7 @@ def test_a_stream_that_is_joined_between_keyframes_starts_at_the_next(clip, tmp_
     assert_numbered(tmp_path / "b.mkv", 150, 24, first=50)
 
 
-@pytest.mark.parametrize(("step", "combed"), [(0, False), (2, True), (9, True)])
+@pytest.mark.parametrize(("step", "combed"), [(0, False), (1, True), (9, True)])
 def test_combing_that_no_flag_declares_is_removed(tmp_path, step, combed):
     picture = next(shot("astronaut", 1, (480, 270)))
     woven = picture.copy()

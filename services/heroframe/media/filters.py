@@ -8,9 +8,6 @@ from av.video.frame import VideoFrame
 
 from heroframe.v1.stages_pb2 import Bars
 
-# Television is interlaced up to this height.
-_MOST_INTERLACED_LINES = 1152
-
 
 class Cropper:
     """Cuts the same shares off every frame, without copying it."""
@@ -33,16 +30,7 @@ class Cropper:
 
 def deinterlaced(raw: VideoFrame) -> VideoFrame:
     """This filter rebuilds the frame from one field; those that compare fields need its neighbours."""
-    return _alone(raw, "estdif", "mode=frame")
-
-
-def is_combed(raw: VideoFrame) -> bool:
-    """`idet` needs a frame's neighbours, and judges the whole of it. This finds one moving hand in a single frame."""
-    return raw.height <= _MOST_INTERLACED_LINES and _alone(raw, "fieldmatch", "combmatch=full").interlaced_frame
-
-
-def _alone(raw: VideoFrame, name: str, options: str) -> VideoFrame:
-    graph = _graph(raw, name, options)
+    graph = _graph(raw, "estdif", "mode=frame")
     graph.vpush(raw)
     graph.vpush(None)
     return graph.vpull()

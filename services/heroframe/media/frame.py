@@ -10,7 +10,8 @@ from av.video.reformatter import Interpolation, VideoReformatter
 
 from heroframe.arrays import Array, Picture
 from heroframe.media.colour import drop_reserved_tags, is_plain, matrix_of, on_white, to_srgb
-from heroframe.media.filters import deinterlaced, is_combed
+from heroframe.media.combing import is_combed
+from heroframe.media.filters import deinterlaced
 from heroframe.v1.stages_pb2 import Track
 
 # Everything but the delivered image is measured on a picture with this long side.

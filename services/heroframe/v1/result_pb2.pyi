@@ -475,7 +475,7 @@ class Movie(_message.Message):
     SIZE_BYTES_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The file's name, without its folder. For HLS and DASH, the manifest's folder and name."""
+    """The file's name, without its folder. For HLS, DASH, a DVD and a sequence, the first file's folder and name."""
     duration_seconds: _builtins.float
     """From the first frame to the end of the last."""
     width: _builtins.int
@@ -487,15 +487,15 @@ class Movie(_message.Message):
     codec: _builtins.str
     """FFmpeg's name for the codec."""
     container: _builtins.str
-    """FFmpeg's name for the container."""
+    """FFmpeg's name for the container, or `hls`, `dash` or `sequence`."""
     hdr: _builtins.bool
     """Whether the track is tagged PQ or HLG. Images are always sRGB."""
     start_timecode: _builtins.str
     """The SMPTE timecode of the first frame, where the file has one."""
     size_bytes: _builtins.int
-    """The file's size. Zero for HLS and DASH."""
+    """The file's size. Zero for HLS, DASH and a sequence."""
     digest: _builtins.str
-    """For HLS and DASH, in place of a size: it changes when the segments do."""
+    """For those, in place of a size: it changes when the segments, or the number of images, do."""
     def __init__(
         self,
         *,
