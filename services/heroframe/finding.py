@@ -33,6 +33,8 @@ SUFFIXES = MOVIE_SUFFIXES | MANIFEST_SUFFIXES | SEQUENCE_SUFFIXES
 _FRAME_NUMBER = re.compile(r"(%0?\d*d|#+)(?=\.\w+$)")
 _TIMEOUT_SECONDS = 20
 _READERS = 16
+# In a folder, fewer numbered images are only stills.
+_FEWEST_FRAMES = 3
 
 
 @contextmanager
@@ -70,8 +72,9 @@ def _sequences_like(pattern: Path) -> list[Path]:
     if not _FRAME_NUMBER.search(pattern.name) or os.path.lexists(pattern):
         return []
     before, _, after = _FRAME_NUMBER.split(pattern.name)
-    frames = pattern.parent.glob(f"{glob.escape(before)}[0-9]*{after}")
-    return sorted(map(Path, first_frames(map(str, frames))))
+    frames = pattern.parent.glob(f"{glob.escape(before)}*{after}")
+    numbered = (str(path) for path in frames if path.name[len(before) : -len(after)].isdigit())
+    return sorted(map(Path, first_frames(numbered, 1)))
 
 
 def whole_movies(files: Sequence[str], opener: Callable[[str], BinaryIO]) -> list[str]:
@@ -79,7 +82,9 @@ def whole_movies(files: Sequence[str], opener: Callable[[str], BinaryIO]) -> lis
     manifests = [file for file in files if is_manifest(file)]
     named = dict(zip(manifests, in_parallel(partial(_named_by, opener, files), manifests, _READERS), strict=True))
     covered = set[str]().union(*named.values(), dvd.no_movies(set(files)))
-    covered |= {file for file in files if PurePath(file).suffix.lower() in SEQUENCE_SUFFIXES} - {*first_frames(files)}
+    covered |= {file for file in files if PurePath(file).suffix.lower() in SEQUENCE_SUFFIXES} - {
+        *first_frames(files, _FEWEST_FRAMES)
+    }
     # HLS and DASH often describe the same segments; then the DASH manifest stands for both.
     in_dash = set[str]().union(*(names for file, names in named.items() if _is_dash(file)))
     doubles = {file for file, names in named.items() if not _is_dash(file) and names & in_dash}
@@ -109,7 +114,7 @@ def _named_by(opener: Callable[[str], BinaryIO], files: Sequence[str], manifest:
             raise
         return set()  # It counts as a movie, and gets its error when it is picked from.
     named = {os.path.normpath(PurePath(manifest).parent / path) for path in paths}
-    # Where a variable's value is unknown, a file is known by how its path ends.
-    endings = tuple(name.rpartition(hls.ANYTHING)[2] for name in named if hls.ANYTHING in name)
-    below = (file for file in files if endings and PurePath(file).is_relative_to(PurePath(manifest).parent))
-    return named.union(file for file in below if file.endswith(endings)) - {manifest}
+    # Where a variable stands for its folder, a file is known by its own name.
+    names = {PurePath(name).name for name in named if hls.ANYTHING in name}
+    below = (file for file in files if names and PurePath(file).is_relative_to(PurePath(manifest).parent))
+    return named.union(file for file in below if PurePath(file).name in names) - {manifest}

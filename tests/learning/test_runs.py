@@ -33,9 +33,20 @@ def evaluated(tmp_path, run_text=RUN, truth_text=TRUTH):
         "Score,Notes,Image name,Video\n" + "".join(f"0.{99 - n},,{n}.jpg,video_0\n" for n in range(12)),
         "movie,item,score,decision\n" + "".join(f"video_0,{n}.jpg,0.{99 - n},{n}\n" for n in range(12)),
         "a,b,c,d\n" + RUN,
+        "movie,item,2016,score\n" + RUN,
         "".join(f"video_0;{n}.jpg;0;{12 - n},{250 if n else 5}\n" for n in range(12)),
     ],
-    ids=["clean", "spreadsheet", "tabs", "trec", "reordered", "swapped", "unknown names", "three decimals"],
+    ids=[
+        "clean",
+        "spreadsheet",
+        "tabs",
+        "trec",
+        "reordered",
+        "swapped",
+        "unknown names",
+        "numeric name",
+        "three decimals",
+    ],
 )
 def test_map_at_ten_divides_by_all_positives(tmp_path, text):
     row = evaluated(tmp_path, text)["run"]
@@ -69,6 +80,11 @@ def test_a_bad_row_is_named_by_file_and_line(tmp_path, line, cause):
 def test_a_column_settles_what_its_marks_mean(tmp_path, cells, value):
     (tmp_path / "run").write_text("".join(f"m;{n};0;{cell}\n" for n, cell in enumerate(cells.split(";"))))
     assert read_run(tmp_path / "run")["m", "0"].value == value
+
+
+def test_a_bad_first_row_is_no_title(tmp_path):
+    with pytest.raises(HeroframeError, match="run:1: 'n/a' is not a number"):
+        evaluated(tmp_path, "video_0,x.jpg,yes,n/a\n" + RUN)
 
 
 def test_a_comma_that_nothing_settles_is_refused(tmp_path):

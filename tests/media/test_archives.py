@@ -96,7 +96,8 @@ def test_a_title_is_one_movie_on_one_clock_even_where_the_discs_own_restarts(vob
 
 
 def test_the_parts_after_a_missing_one_are_still_listed(vob, tmp_path):
-    disc(tmp_path, vob, ["VTS_01_1.VOB", "VTS_01_3.VOB"])
+    with reading(disc(tmp_path, vob, ["VTS_01_1.VOB", "VTS_01_3.VOB"])) as reader:
+        assert reader.track.warnings == ["VTS_01_2.VOB is missing or cannot be read, so the title ends before it"]
     assert len(movies_in(tmp_path)) == 2
 
 
@@ -117,7 +118,7 @@ def test_numbered_images_are_one_movie(clip, tmp_path, pattern, start, pixels):
     assert first.name == pattern % start
     if ".exr" in pattern:  # It holds light, so its dark stripes would be shown as grey.
         ffmpeg("-i", clip, "-frames:v", 60, "-vf", "eq=contrast=3", "-start_number", start, tmp_path / pattern)
-    assert assert_numbered(first, 60, 24).assumed_rate or ".exr" in pattern
+    assert assert_numbered(first, 60, 24).warnings or ".exr" in pattern
 
 
 def test_a_dpx_states_its_rate_and_a_missing_frame_is_damage(clip, tmp_path):
@@ -134,6 +135,17 @@ def test_a_dpx_states_its_rate_and_a_missing_frame_is_damage(clip, tmp_path):
         assert (reader.track.movie.frame_rate, reader.track.movie.duration_seconds) == (25, 2)
         assert [number_of(f.full()) for f in reader.frames(0, 2)] == [n for n in range(50) if n not in (15, 31, 32)]
         assert [(lost.start_seconds, lost.end_seconds) for lost in reader.damaged] == [(0.6, 0.64), (1.24, 1.32)]
+
+
+@pytest.mark.parametrize("suffix", ["dpx", "tif"])
+def test_a_scans_levels_stay_and_a_long_gap_parts_two_sequences(tmp_path, suffix):
+    for start in (1, 128):
+        grey = ("-f", "lavfi", "-i", "color=0x606060:s=32x32", "-pix_fmt", "rgb48le")
+        ffmpeg(*grey, "-frames:v", 100, "-start_number", start, tmp_path / f"%04d.{suffix}")
+    for first, number in zip(movies_in(tmp_path), (1, 128), strict=True):
+        with reading(first) as reader:
+            assert (int(first.stem), round(24 * reader.track.movie.duration_seconds)) == (number, 100)
+            assert reader.shown_at(0).full()[9, 9] == pytest.approx([96] * 3, abs=2)
 
 
 def test_an_exr_holds_light(tmp_path):

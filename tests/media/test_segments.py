@@ -218,8 +218,9 @@ def test_a_playlists_variables_are_filled_in(clip, tmp_path):
     ):
         check_frames(reader, list(range(FRAMES)))
     master.write_text(playlist('#EXT-X-DEFINE:NAME="size",VALUE="hd"', *lines))
-    media.write_text(media.read_text().replace("{$kind}", "ts"))
-    assert movies_in(tmp_path) == [master]
+    media.write_text(media.read_text().replace("{$stem}", "{$stem}/v") + "# By {$tool}\n#EXTINF:1,{$it}\n{$stem}.mp4")
+    other = shutil.copy(clip, media.with_name("holiday.mp4"))
+    assert movies_in(tmp_path) == [other, master]
 
 
 def test_a_gap_is_not_fetched(clip, tmp_path):

@@ -41,10 +41,17 @@ def test_a_ticker_is_cut_off_and_costs_no_pick(tmp_path, top, band, solid):
     assert all((frame.picture.top > 0) == (top == 0) and not frame.flags for frame in result.frames)
 
 
-def test_subtitles_and_a_fixed_strap_are_no_ticker(tmp_path):
+def test_a_ticker_that_turns_pages_is_cut_off_where_it_runs_through_the_window(tmp_path):
+    paged = (with_line(p, NEWS[n // 20 * 9 :][:45], 6, 244, (0, 0, 120)) for n, p in enumerate(programme()))
+    movie = write_movie(tmp_path / "a.mp4", chain(programme(), programme(), paged), g="300", sc_threshold="0")
+    assert {len(image) // 10 for image in picked(movie, start=10)[1]} == {24}
+
+
+def test_subtitles_a_fixed_strap_and_a_heading_are_no_ticker(tmp_path):
     spoken = (with_line(p, NEWS[n // 30 * 9 :][:36], 90, 230) for n, p in enumerate(programme()))
     fixed = (with_line(p, NEWS[:40], 8, 244, (0, 0, 120)) for p in programme())
-    for name, frames in (("spoken.mp4", spoken), ("fixed.mp4", fixed)):
+    headed = (with_line(p, NEWS[n // 30 * 9 :], 2, 4, (0, 0, 120)) for n, p in enumerate(programme()))
+    for name, frames in (("spoken.mp4", spoken), ("fixed.mp4", fixed), ("headed.mp4", headed)):
         assert {len(image) for image in picked(write_movie(tmp_path / name, frames))[1]} == {270}
 
 

@@ -127,4 +127,5 @@ def test_a_named_frame_that_is_damaged_and_a_reject_that_meets_no_pick_are_repor
     assert reason_of(heroframe.frame, manifest, 2.5, output=tmp_path) is Reason.UNREADABLE_MEDIA
     best = heroframe.pick(movie, 2, output=tmp_path).frames[0].time_seconds
     (warning,) = heroframe.pick(movie, 2, reject=[best, "0.25"], output=tmp_path).warnings
-    assert warning.startswith("nothing was rejected at 0.25:")
+    assert warning.startswith("nothing was rejected at 0.25,")
+    assert warning in heroframe.shots(movie, 1, reject=["0.25"], output=tmp_path).warnings

@@ -19,16 +19,16 @@ _BLOCK_FRAMES = 384
 _STILL, _REPLACED = 8, 24
 
 
-def chances(thumbprints: Array, bundle: Bundle) -> Array:
+def chances(miniatures: Array, bundle: Bundle) -> Array:
     """For each of these frames, the chance that it lies in a transition, or is the first after a cut."""
-    return bundle.probe("transitions", signs(thumbprints))[:, 0]
+    return bundle.probe("transitions", signs(miniatures))[:, 0]
 
 
-def signs(thumbprints: Array) -> Array:
+def signs(miniatures: Array) -> Array:
     """One row a frame. The first and the last frame stand in for those beyond them."""
-    reach, count = _SPANS[-1], len(thumbprints)
+    reach, count = _SPANS[-1], len(miniatures)
     places = (np.arange(at - reach, min(at + _BLOCK_FRAMES, count) + reach) for at in range(0, count, _BLOCK_FRAMES))
-    return np.vstack([np.column_stack(list(_Block(thumbprints[p.clip(0, count - 1)]).signs())) for p in places])
+    return np.vstack([np.column_stack(list(_Block(miniatures[p.clip(0, count - 1)]).signs())) for p in places])
 
 
 class _Block:

@@ -28,6 +28,10 @@ class _Form:
     places: dict[int, tuple[int, int]]
     expected: str
 
+    @property
+    def roles(self) -> dict[str, list[str]]:
+        return _NAMES | {"value": list(self.value_names)}
+
 
 _RUN = _Form(
     ("score", "confidence", "probability", "prediction", "similarity", "sim"),
@@ -59,9 +63,7 @@ def read_truth(path: Path) -> dict[Key, Entry]:
 
 def _read(path: Path, form: _Form) -> dict[Key, Entry]:
     rows, problems = read_rows(path), Problems()
-    top = next(
-        (index for index, row in enumerate(rows) if any(row.cells[1:]) and any(map(_is_value, row.cells))), len(rows)
-    )
+    top = _first_of_data(rows, form)
     heading, rows = rows[:top], rows[top:]
     if not rows:
         raise invalid(f"{path}: no row has the columns {form.expected}")
@@ -84,14 +86,22 @@ def _read(path: Path, form: _Form) -> dict[Key, Entry]:
     return entries
 
 
-def _is_value(cell: str) -> bool:
-    """A row of these is no header, even if they must be refused."""
-    return is_number(cell) or cell.lower().lstrip("+-") in ("nan", "inf")
+def _first_of_data(rows: list[Row], form: _Form) -> int:
+    """The row after a header that names every column. Else the first with a number, or with a movie that has others."""
+    numeric = (index for index, row in enumerate(rows) if any(row.cells[1:]) and any(map(is_number, row.cells)))
+    first = next(numeric, len(rows))
+    for index, row in enumerate(rows[: first + 1]):
+        if row.columns(form.roles).keys() == form.roles.keys():
+            return index + 1
+    movies = {row.cells[0] for row in rows[first:]} - {""}
+    return next(
+        (index for index, row in enumerate(rows[:first]) if row.cells[0] in movies and any(row.cells[1:])), first
+    )
 
 
 def _columns(heading: list[Row], last: Row, width: int, form: _Form) -> tuple[int, ...]:
     """The movie's, the item's and the value's. A header that leaves one unnamed must at least keep the usual order."""
-    roles = _NAMES | {"value": list(form.value_names)}
+    roles = form.roles
     header = max(reversed(heading), key=lambda row: len(row.columns(roles)), default=Row("", []))
     named = header.columns(roles)
     if named.keys() == roles.keys():

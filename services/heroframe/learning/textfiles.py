@@ -110,7 +110,7 @@ def read_rows(path: Path) -> list[Row]:
     if broken := next((number for number, line in enumerate(lines, 1) if "\0" in line), 0):
         raise invalid(f"{path}:{broken}: there is a zero byte, so this is not UTF-8 text; save it as UTF-8")
     separator = _separator([line for line in lines if line.strip()][-_SNIFFED_LINES:])
-    if separator == " ":  # TREC's columns are parted by any white space.
+    if separator == " ":  # Among spaces, a tab is one more.
         lines = [line.replace("\t", " ").strip() for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:

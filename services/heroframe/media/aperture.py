@@ -46,7 +46,7 @@ def find_aperture(container: Container, stream: VideoStream, side_data: SideData
         right=1 - (shown.left + shown.width) / whole.width,
         bottom=1 - (shown.top + shown.height) / whole.height,
     )
-    return Aperture(edges=edges, pixel_shape=shape)
+    return Aperture(edges=edges, pixel_shape=shape, stored_height=whole.height)
 
 
 def _cropped(whole: Rectangle, crop: tuple[int, ...]) -> Rectangle:

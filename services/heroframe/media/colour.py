@@ -33,7 +33,12 @@ def is_hdr(frame: VideoFrame) -> bool:
 
 def is_plain(frame: VideoFrame) -> bool:
     """Whether its RGB can be shown as sRGB, as it is."""
-    return not (is_hdr(frame) or frame.color_trc == _LINEAR or frame.color_primaries in _WIDE_TO_709)
+    return not (is_hdr(frame) or _holds_light(frame) or frame.color_primaries in _WIDE_TO_709)
+
+
+def _holds_light(frame: VideoFrame) -> bool:
+    """Only floats do. In a DPX, "linear" is the trade's word for video that is not logarithmic."""
+    return frame.color_trc == _LINEAR and frame.format.name.endswith(("f16le", "f32le"))
 
 
 def matrix_of(frame: VideoFrame) -> int:
@@ -48,7 +53,7 @@ def matrix_of(frame: VideoFrame) -> int:
 
 def drop_reserved_tags(frame: VideoFrame) -> None:
     """The scaler refuses tag values that it does not know; and these are the only ones that matter here."""
-    if is_plain(frame) or frame.color_trc not in (_LINEAR, _SRGB, _PQ, _HLG, *_GAMMAS):
+    if is_plain(frame) or not (_holds_light(frame) or frame.color_trc in (_SRGB, _PQ, _HLG, *_GAMMAS)):
         frame.color_trc = _UNSPECIFIED
     if frame.color_primaries not in (_BT709, *_WIDE_TO_709):
         frame.color_primaries = _UNSPECIFIED

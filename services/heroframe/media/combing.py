@@ -17,7 +17,7 @@ _COARSER, _TIMES_STRONGER, _NOISE = 0.55, 1.5, 0.5
 
 
 def is_combed(raw: VideoFrame) -> bool:
-    """Whether, in any block, the lines alternate much more than they vary in any other way."""
+    """Whether, in two blocks or more, the lines alternate much more than they vary in any other way."""
     if not _BLOCK <= raw.height <= _MOST_LINES or raw.width < _BLOCK:
         return False
     # At half the width, a dither's chequers cancel out.
@@ -29,4 +29,4 @@ def is_combed(raw: VideoFrame) -> bool:
         return cv2.resize(response, (raw.width // _BLOCK, raw.height // _BLOCK), interpolation=cv2.INTER_AREA)
 
     coarser = np.hypot(strength(np.cos(_COARSER * _ANGLES)), strength(np.sin(_COARSER * _ANGLES)))
-    return bool((strength(np.cos(_ANGLES)) > _TIMES_STRONGER * (coarser + _NOISE)).any())
+    return bool((strength(np.cos(_ANGLES)) > _TIMES_STRONGER * (coarser + _NOISE)).sum() >= 2)

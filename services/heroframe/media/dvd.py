@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import accumulate, takewhile
 from pathlib import PurePath
-from typing import Any
+from typing import Any, BinaryIO
 
 from heroframe.errors import encrypted
 from heroframe.media.ranged import RangedFile, read_at
 from heroframe.media.source import DVD_TITLE, Source, open_if_there
 
 _MENU = re.compile(r"(video_ts|vts_\d\d_0)\.vob", re.IGNORECASE)
+# A part is filled to just under a gibibyte before the next one starts.
+_FULL_PART_BYTES = range((1 << 30) - (1 << 20), (1 << 30) + 1)
 _SECTOR, _CHECKED_SECTORS = 2048, 64
 
 
@@ -46,6 +48,20 @@ def open_whole(source: Source) -> Iterator[Any]:
         if starts[-1] and _is_scrambled(fetch(starts[1] // 2 // _SECTOR * _SECTOR, _CHECKED_SECTORS * _SECTOR)):
             raise encrypted()
         yield RangedFile(fetch, starts[-1], lambda: files[0].read(0))
+
+
+def lacking(source: Source) -> Iterator[str]:
+    """A warning, if this starts a title that seems to go on past the parts that can be read."""
+
+    def size_of(file: BinaryIO | None) -> int:
+        with file or io.BytesIO() as opened:
+            return opened.seek(0, io.SEEK_END)
+
+    if names := later_parts(PurePath(source.name).name):
+        sizes = [size_of(source.open()), *(size_of(open_if_there(source, name)) for name in names)]
+        end = [*sizes, 0].index(0)
+        if end < len(sizes) and (any(sizes[end:]) or sizes[end - 1] in _FULL_PART_BYTES):
+            yield f"{names[end - 1]} is missing or cannot be read, so the title ends before it"
 
 
 def _is_scrambled(sectors: bytes) -> bool:

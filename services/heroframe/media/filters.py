@@ -6,19 +6,19 @@ import av
 from av.filter import Graph
 from av.video.frame import VideoFrame
 
-from heroframe.v1.stages_pb2 import Bars
+from heroframe.v1.stages_pb2 import Aperture
 
 
 class Cropper:
-    """Cuts the same shares off every frame, without copying it."""
+    """Cuts each frame down to an aperture, without copying it."""
 
-    def __init__(self, edges: Bars) -> None:
-        self._edges = edges
+    def __init__(self, aperture: Aperture) -> None:
+        self._aperture = aperture
         self._graphs: dict[tuple[int, int, str], Graph] = {}
 
     def __call__(self, raw: VideoFrame) -> VideoFrame:
-        edges, kind = self._edges, (raw.width, raw.height, raw.format.name)
-        if not edges.ByteSize():
+        edges, kind = self._aperture.edges, (raw.width, raw.height, raw.format.name)
+        if raw.height != self._aperture.stored_height:
             return raw
         if kind not in self._graphs:
             left, top = round(edges.left * raw.width), round(edges.top * raw.height)

@@ -111,6 +111,12 @@ class Frame:
         """A very cheap, very small picture, for comparing frames."""
         return self._convert(self.raw, THUMBPRINT_SIZE, Interpolation.FAST_BILINEAR, _quarter_turns(self.raw))
 
+    def miniature(self) -> Picture:
+        """A thumbprint whose pixels are each the mean of sixteen, so that fine detail does not flicker as it moves."""
+        size = 4 * THUMBPRINT_SIZE[0], 4 * THUMBPRINT_SIZE[1]
+        sampled = self._convert(self.raw, size, Interpolation.FAST_BILINEAR, _quarter_turns(self.raw))
+        return cv2.resize(sampled, THUMBPRINT_SIZE, interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
+
     def lines(self) -> tuple[Array, Array]:
         """The brightness of a few pixels from every row, and from every column, at full size."""
         (width, height), turns = self.size, _quarter_turns(self.raw)

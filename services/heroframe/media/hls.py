@@ -14,6 +14,8 @@ from heroframe.media.manifests import Part, Rendition, Segment, at_most, has_pla
 
 ANYTHING = "*"
 _VARIABLE = re.compile(r"\{\$([\w-]+)\}")
+# A comment, or a segment's title.
+_REMARK = re.compile(r"(?m)^#(?!EXT).*|(?<=,)[^,\n\"]*\{\$[^\n\"]*$")
 _SOUND_CODECS = ("mp4a", "ac-3", "ec-3", "ac-4", "opus", "flac", "alac")
 
 
@@ -53,6 +55,7 @@ def _variables(text: str, imported: Mapping[str, str], query: str) -> dict[str, 
 
 
 def _parse(text: str, variables: Mapping[str, str]) -> Any:
+    text = _REMARK.sub("", text)
     names = _VARIABLE.findall(text)
     if undefined := set(names) - variables.keys():
         raise ValueError(f"its variable {min(undefined)} has no value")

@@ -19,7 +19,7 @@ def measure(picture: Picture) -> Bars:
     """They lie at the ends of its longer side."""
     grey = _lying(picture)
     first, last = (round(share * grey.shape[1]) for share in (_SHALLOWEST, _DEEPEST))
-    if first <= _BESIDE or not _is_soft(grey, first):
+    if min(first, len(grey)) <= _BESIDE or not _is_soft(grey, first):
         return Bars()
     seams = _seams(grey, first, last)
     edge = first + int(seams.min(axis=0).argmax())
@@ -61,6 +61,8 @@ def _is_copy(grey: Array, edge: int) -> bool:
     """The copy is stretched to fill the frame, or enlarged until it does."""
     inner, trim = grey[:, edge:-edge], len(grey) * edge // grey.shape[1]
     bars = np.abs(np.arange(_COMPARED[0]) + 0.5 - _COMPARED[0] / 2) > _COMPARED[0] * (0.5 - edge / grey.shape[1]) + 1
-    own, *copies = (cv2.resize(p, _COMPARED, interpolation=cv2.INTER_AREA) for p in (grey, inner, inner[trim:-trim]))
+    own, *copies = (
+        cv2.resize(p, _COMPARED, interpolation=cv2.INTER_AREA) for p in (grey, inner, inner[trim : len(inner) - trim])
+    )
     blurred = (cv2.blur(copy, (size, size))[:, bars] for copy in copies for size in (3, 9))
     return any(cv2.matchTemplate(own[:, bars], copy, cv2.TM_CCOEFF_NORMED) > _COPY for copy in blurred)

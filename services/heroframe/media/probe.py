@@ -9,6 +9,7 @@ from av.video.stream import VideoStream
 
 from heroframe.errors import HeroframeError, Reason
 from heroframe.limits import MAX_FRAME_PIXELS
+from heroframe.media import dvd
 from heroframe.media.aperture import find_aperture, pixel_shape
 from heroframe.media.colour import is_hdr
 from heroframe.media.container import Container
@@ -38,6 +39,7 @@ def probe(source: Source) -> Track:
         _read_first_frames(container, track)
         track.movie.name, track.movie.size_bytes, track.movie.digest = source.name, container.size, container.digest
         scan_timeline(container, track)
+    track.warnings.extend(dvd.lacking(source))
     return track
 
 
@@ -83,7 +85,7 @@ def _read_first_frames(container: Container, track: Track) -> None:
         track.aperture.CopyFrom(aperture)
     if stream.codec_context.name == "rawvideo" and has_alpha(first):
         track.opaque = not first.to_ndarray(format="rgba")[..., 3].any()
-    width, height = display_size(Cropper(track.aperture.edges)(first), pixel_shape(stream, track))
+    width, height = display_size(Cropper(track.aperture)(first), pixel_shape(stream, track))
     tags = (stream.metadata, container.av.metadata, *(data.metadata for data in container.av.streams.data))
     track.movie.CopyFrom(
         Movie(

@@ -49,7 +49,7 @@ class Reader:
         self._decoder = Decoder(lenient=track.lenient, threads=threads)
         self._attach()
         self._converter = Converter(track, pixel_shape(self._stream, track))
-        self._crop = Cropper(track.aperture.edges)
+        self._crop = Cropper(track.aperture)
         # How long before a frame's keyframe decoding must start. Only intra refresh needs any.
         self._lead = 0.0
         self._flow: Iterator[Frame] = iter(())

@@ -31,7 +31,8 @@ def scan_timeline(container: Container, track: Track) -> None:
     if isinstance(container, Segments):
         promised, scan = 0.0, _from_manifest(container, track)
     elif isinstance(container, Sequence):
-        track.movie.frame_rate, track.assumed_rate = float(container.rate), container.assumed_rate
+        track.movie.frame_rate = float(container.rate)
+        track.warnings.extend(container.warnings)
         _check_duration(promised := float(container.count / container.rate))
         scan = _Scan((np.arange(container.count) / track.movie.frame_rate).tolist(), promised)
     else:

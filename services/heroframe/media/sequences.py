@@ -19,13 +19,13 @@ from heroframe.media.container import Container
 from heroframe.media.decoder import VideoPacket
 from heroframe.media.ranged import read_at
 from heroframe.media.refresh import spare_decoder
-from heroframe.media.source import NUMBERED_IMAGE, Source, open_if_there
+from heroframe.media.source import NUMBERED_IMAGE, FileSource, Source, open_if_there
 
 # With more frames missing in a row than this, what follows is another sequence.
 LONGEST_GAP = 24
 ASSUMED_RATE = 24
 _FORMATS = "dpx_pipe,exr_pipe,tiff_pipe"
-_FEWEST_FRAMES, _FASTEST_RATE = 3, 120
+_FASTEST_RATE = 120
 # Four channels of floats.
 _MOST_BYTES = 17 * MAX_FRAME_PIXELS
 
@@ -37,18 +37,18 @@ def frame_name(first: str, index: int) -> str:
     return f"{found[1]}{int(found[2]) + index:0{len(found[2])}}{found[3]}"
 
 
-def first_frames(paths: Iterable[str]) -> Iterator[str]:
+def first_frames(paths: Iterable[str], fewest: int) -> Iterator[str]:
     """Of each sequence among these paths."""
     families = defaultdict(list)
     for found in filter(None, map(NUMBERED_IMAGE.fullmatch, paths)):
         families[found[1], found[3]].append((int(found[2]), found[0]))
     for frames in map(sorted, families.values()):
         breaks = [n for n, (a, b) in enumerate(pairwise(frames), 1) if b[0] - a[0] > LONGEST_GAP + 1]
-        yield from (frames[a][1] for a, b in pairwise([0, *breaks, len(frames)]) if b - a >= _FEWEST_FRAMES)
+        yield from (frames[a][1] for a, b in pairwise([0, *breaks, len(frames)]) if b - a >= fewest)
 
 
 def count_frames(first: Source) -> int:
-    """Up to its last frame. No source can list its folder, so the end is sought by halving."""
+    """Up to its last frame. A URL has no listing, so the end is sought by strides that grow."""
 
     def there(index: int) -> bool:
         file = open_if_there(first, frame_name(PurePath(first.name).name, index))
@@ -57,15 +57,17 @@ def count_frames(first: Source) -> int:
         return bool(file)
 
     last, most = 0, MAX_DURATION_SECONDS * _FASTEST_RATE
+    # On a disk, asking is so cheap that no stride need be long enough to step over a gap.
+    longest = LONGEST_GAP + 1 if isinstance(first, FileSource) else most
     while last < most and (following := next(filter(there, range(last + 1, last + LONGEST_GAP + 2)), 0)):
-        last = _last_of(there, following, most)
+        last = _last_of(there, following, most, longest)
     return last + 1
 
 
-def _last_of(there: Callable[[int], bool], known: int, most: int) -> int:
+def _last_of(there: Callable[[int], bool], known: int, most: int, longest: int) -> int:
     step = 1
     while known < most and there(known + step):
-        known, step = known + step, 2 * step
+        known, step = known + step, min(2 * step, longest)
     while step := step // 2:
         known += step * there(known + step)
     return known
@@ -79,7 +81,10 @@ class Sequence(Container):
         if count == 1:
             raise HeroframeError(Reason.UNREADABLE_MEDIA, "this is a still image, since no later frame lies beside it")
         stated = self._stated_rate()
-        self._first, self._index, self.count, self.assumed_rate = first, 0, count, not stated
+        self._first, self._index, self.count = first, 0, count
+        self.warnings = (
+            [] if stated else [f"the images state no frame rate, so their times assume {ASSUMED_RATE} frames a second"]
+        )
         self.rate = stated or Fraction(ASSUMED_RATE)
         self._options["framerate"] = str(self.rate)
         super().rewind()

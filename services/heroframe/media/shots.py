@@ -28,7 +28,6 @@ class Glimpse:
     """What is kept of a frame to compare it with its neighbours."""
 
     time_seconds: float
-    thumbprint: Picture
     outline: Array
     grey: Array
     blank: bool
@@ -37,7 +36,7 @@ class Glimpse:
     def of(cls, frame: Frame) -> "Glimpse":
         small = frame.thumbprint()
         grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
-        return cls(frame.time_seconds, small, outline(small), grey, bool(cv2.meanStdDev(grey)[1] < _BLANK_LEVELS))
+        return cls(frame.time_seconds, outline(small), grey, bool(cv2.meanStdDev(grey)[1] < _BLANK_LEVELS))
 
 
 def outline(picture: Picture) -> Array:

@@ -40,7 +40,7 @@ class Follower:
 
     def __init__(self, plan: Plan, chunk: TimeRange) -> None:
         self._plan, self._chunk, self._stride = plan, chunk, _stride(plan.track.movie)
-        self._signs, self._thumbprints = FrameSigns(), list[Picture]()
+        self._signs, self._miniatures = FrameSigns(), list[Picture]()
         self._last: shots.Glimpse | None = None
 
     def add(self, frame: Frame) -> None:
@@ -48,7 +48,7 @@ class Follower:
             return
         glimpse, signs = shots.Glimpse.of(frame), self._signs
         if len(signs.times) % self._stride == 0:
-            self._thumbprints.append(glimpse.thumbprint)
+            self._miniatures.append(frame.miniature())
         signs.times.append(frame.time_seconds)
         signs.changes.append(shots.change(self._last.outline, glimpse.outline) if self._last else 0)
         signs.black.append(glimpse.blank and glimpse.grey.mean() < _BLACK_LEVEL)
@@ -60,12 +60,12 @@ class Follower:
         after = self._last.time_seconds + 3 * EPSILON if self._last else end
         for frame in reader.frames(after, min(end + 2 * reach, part.end_seconds)):
             self.add(frame)
-        if not self._thumbprints:
+        if not self._miniatures:
             return FrameSigns()
         signs, times = self._signs, np.array(self._signs.times) + EPSILON
         first = start + reach * (start > part.start_seconds)
         own = np.flatnonzero((times >= first) & (times < min(end + reach, part.end_seconds)))
-        chances = transitions.chances(np.array(self._thumbprints), bundle)
+        chances = transitions.chances(np.array(self._miniatures), bundle)
         return FrameSigns(
             times=np.take(signs.times, own),
             changes=np.take(signs.changes, own),

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -112,11 +112,12 @@ def _all_shots(
     source: Source, plan: Plan, ranking: Ranking, rejects: list[float], rejected: list[TimeRange], stack: ExitStack
 ) -> Iterator[_Rendered]:
     named = [*rejects, *(choice.frame.time_seconds for choice in ranking.choices if choice.frame.pinned)]
-    choices = [
-        c for c in ranking.choices if c.frame.pinned or not any(contains(c.extent.range, time) for time in named)
-    ]
-    rejected += [choice.extent.range for choice in ranking.choices if not choice.frame.pinned]
-    choices = choices[: max(plan.count, len(plan.artwork.pins)) if plan.count else None]
+    choices, most = list[Choice](), max(plan.count, len(plan.artwork.pins)) if plan.count else len(ranking.choices)
+    for choice in takewhile(lambda _: len(choices) < most, ranking.choices):
+        if choice.frame.pinned or not any(contains(choice.extent.range, time) for time in named):
+            choices.append(choice)
+        else:
+            rejected.append(choice.extent.range)
     for start in range(0, len(choices), _SHOTS_AT_ONCE):
         yield from _render_all(source, plan, choices[start : start + _SHOTS_AT_ONCE], stack)
 

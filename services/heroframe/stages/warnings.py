@@ -14,8 +14,7 @@ _NOTICEABLE_SCALE = 1.01
 
 def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result, idle: list[str]) -> Iterator[str]:
     """`idle` are the rejected times that turned no frame away."""
-    if plan.track.assumed_rate:
-        yield f"the images state no frame rate, so their times assume {plan.track.movie.frame_rate:g} frames a second"
+    yield from plan.track.warnings
     if plan.track.HasField("missing"):
         missing = plan.track.missing
         yield f"the file is cut short: {clock(missing.start_seconds)} to {clock(missing.end_seconds)} is missing"
@@ -28,7 +27,7 @@ def warnings(plan: Plan, shortlist: Shortlist, ranking: Ranking, result: Result,
         if choice.frame.pinned and not any(frame.pinned and frame.time_seconds == time for frame in frames):
             yield damaged_at(time).message
     if idle:
-        yield f"nothing was rejected at {', '.join(idle)}: no pick's shot lies there, or it is pinned"
+        yield f"nothing was rejected at {', '.join(idle)}, since no pick's shot lies there"
     if plan.task not in (TASK_SHOTS, TASK_PINS):
         if bad := next((faults_in(frame) for frame in frames if not frame.pinned), None):
             yield f"no usable frame was found; this is the least bad one ({', '.join(bad)})"

@@ -602,7 +602,7 @@ class Frame(_message.Message):
 
     @_builtins.property
     def picture(self) -> Global___Box:
-        """The picture within the movie's frame: all of it but black bars. Faces and crops are shares of this picture."""
+        """The picture within the movie's frame: all of it but bars or a ticker. Faces and crops are shares of this picture."""
 
     def __init__(
         self,

@@ -201,7 +201,7 @@ class Track(_message.Message):
     MIRRORED_FIELD_NUMBER: _builtins.int
     APERTURE_FIELD_NUMBER: _builtins.int
     OPAQUE_FIELD_NUMBER: _builtins.int
-    ASSUMED_RATE_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     LANDMARKS_FIELD_NUMBER: _builtins.int
     stream_index: _builtins.int
     """The stream's number in the container."""
@@ -217,8 +217,6 @@ class Track(_message.Message):
     """Whether it is shown in a mirror."""
     opaque: _builtins.bool
     """Whether its alpha is to be ignored, being only the spare byte of 32-bit pixels."""
-    assumed_rate: _builtins.bool
-    """Whether the frame rate is an assumption, as for a sequence of images that state none."""
     @_builtins.property
     def movie(self) -> _result_pb2.Movie:
         """The movie's facts."""
@@ -234,6 +232,10 @@ class Track(_message.Message):
     @_builtins.property
     def aperture(self) -> Global___Aperture:
         """Set where only part of the stored picture is to be shown."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What a person should know of how it is read, in plain words."""
 
     @_builtins.property
     def landmarks(self) -> _containers.ScalarMap[_builtins.int, _builtins.int]:
@@ -253,12 +255,12 @@ class Track(_message.Message):
         mirrored: _builtins.bool = ...,
         aperture: Global___Aperture | None = ...,
         opaque: _builtins.bool = ...,
-        assumed_rate: _builtins.bool = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
         landmarks: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "missing", b"missing", "movie", b"movie"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "assumed_rate", b"assumed_rate", "counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "landmarks", b"landmarks", "lenient", b"lenient", "mirrored", b"mirrored", "missing", b"missing", "movie", b"movie", "opaque", b"opaque", "stream_index", b"stream_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "landmarks", b"landmarks", "lenient", b"lenient", "mirrored", b"mirrored", "missing", b"missing", "movie", b"movie", "opaque", b"opaque", "stream_index", b"stream_index", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -272,8 +274,11 @@ class Aperture(_message.Message):
 
     EDGES_FIELD_NUMBER: _builtins.int
     PIXEL_SHAPE_FIELD_NUMBER: _builtins.int
+    STORED_HEIGHT_FIELD_NUMBER: _builtins.int
     pixel_shape: _builtins.float
     """A pixel's width over its height."""
+    stored_height: _builtins.int
+    """The stored height that it is for. If a stream changes its size, the other frames are shown whole."""
     @_builtins.property
     def edges(self) -> Global___Bars:
         """What is cut off, before any rotation."""
@@ -283,10 +288,11 @@ class Aperture(_message.Message):
         *,
         edges: Global___Bars | None = ...,
         pixel_shape: _builtins.float = ...,
+        stored_height: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "pixel_shape", b"pixel_shape"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "pixel_shape", b"pixel_shape", "stored_height", b"stored_height"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
