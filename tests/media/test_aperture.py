@@ -72,6 +72,13 @@ def test_the_lines_of_the_blanking_interval_are_cut_off(tmp_path, name, lines, r
     assert_shows(tmp_path / name, size)
 
 
+def test_the_codecs_own_crop_is_whole(tmp_path):
+    stored = write_movie(tmp_path / "a.mp4", [bordered(PICTURE, 8, 20, 24, 8)] * 3)
+    crop = "h264_metadata=crop_left=24:crop_right=8:crop_top=8:crop_bottom=20"
+    ffmpeg("-i", stored, "-c", "copy", "-bsf:v", crop, tmp_path / "a.ts")
+    assert_shows(tmp_path / "a.ts", (320, 180))
+
+
 def test_any_display_rectangle_of_an_mxf_is_cut_out(tmp_path):
     ffmpeg("-i", write_movie(tmp_path / "a.mp4", [bordered(PICTURE, 8, 20, 24, 8)] * 3), "-q:v", 2, tmp_path / "a.mxf")
     data = bytearray((tmp_path / "a.mxf").read_bytes())

@@ -1,5 +1,6 @@
 """Tape, discs, scans and broadcast streams: every frame is whole, and at its own time."""
 
+import os
 import shutil
 import struct
 
@@ -181,6 +182,22 @@ def test_with_intra_refresh_every_frame_is_as_a_whole_decode_gives_it(tmp_path, 
             for number in [0, count - 1, *np.random.default_rng(0).integers(count, size=12)]:
                 assert (reader.shown_at(number / 24).full() == whole[number - count]).all()
             assert all(reader.keyframe(time) for time in reader.track.keyframes)
+
+
+def test_a_raw_stream_that_is_joined_late_is_counted_from_its_first_whole_frame(tmp_path):
+    refreshed = {"x264-params": "intra-refresh=1:scenecut=0:keyint=24:bframes=0"}
+    data = write_movie(tmp_path / "a.h264", numbered(200), **refreshed).read_bytes()
+    (tmp_path / "a.h264").write_bytes(data[len(data) // 3 :])
+    with reading(movies_in(tmp_path)[0]) as reader:
+        first = number_of(reader.shown_at(0).full())
+    assert_numbered(tmp_path / "a.h264", 200 - first, 24, first)
+
+
+def test_an_avi_that_is_cut_short_says_so(clip, tmp_path):
+    ffmpeg("-i", clip, "-frames:v", 100, "-target", "pal-dv", "-f", "avi", tmp_path / "a.avi")
+    os.truncate(tmp_path / "a.avi", (tmp_path / "a.avi").stat().st_size // 2)
+    with reading(tmp_path / "a.avi") as reader:
+        assert (reader.track.missing.start_seconds, reader.track.missing.end_seconds) == pytest.approx((2, 4), abs=0.2)
 
 
 def test_a_stream_that_is_joined_between_keyframes_starts_at_the_next(clip, tmp_path):

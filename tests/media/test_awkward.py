@@ -61,7 +61,7 @@ def test_bars_that_change_are_cut_off_each_shot(tmp_path):
     [
         ("rotated90_phone_4k60.mp4", (2160, 3840), 0.3, False),
         ("anamorphic_start10s.mp4", (1137, 640), 4, False),
-        ("interlaced_anamorphic_xdcam.mov", (1920, 1080), 1, False),
+        ("interlaced_anamorphic_xdcam.mov", (1888, 1062), 1, False),
         ("hdr10_hevc.mp4", (1920, 1080), 1, True),
         ("hlg_hevc_audio_first.mp4", (1920, 1080), 0.3, True),
         ("imf_j2k_4k_pq.mxf", (3840, 2160), 1, True),

@@ -1,4 +1,5 @@
 import shutil
+from urllib.parse import quote
 
 import httpx
 import pytest
@@ -8,6 +9,7 @@ from benchmarks.platform import Platform
 from heroframe import Reason
 from tests.clips import packaged, reason_of, run
 from tests.mocks import web_server
+from tests.tools import ffmpeg
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +61,24 @@ def test_manifests_work_by_path_and_by_url(client, root, tmp_path, name):
     with web_server(folder=root) as web:
         for source in (f"film/{name}", f"{web.url}/ranges/film/{name}"):
             assert client.wait(client.submit(source, count=2, effort="fast").id) == local
+
+
+def test_a_title_and_a_sequence_give_the_shots_of_a_local_run(client, root, clips, tmp_path):
+    for folder in ("scan", "disc"):
+        (root / folder).mkdir()
+    ffmpeg("-i", clips[0], "-pix_fmt", "rgb24", root / "scan/50%% %03d.dpx")
+    ffmpeg("-i", clips[0], "-r", 25, "-q:v", 2, "-f", "dvd", tmp_path / "a.vob")
+    stream = (tmp_path / "a.vob").read_bytes()
+    for part, data in ((1, stream[:20480]), (2, stream[20480:])):
+        (root / f"disc/VTS_01_{part}.VOB").write_bytes(data)
+    for name in ("scan/50% 001.dpx", "disc/VTS_01_1.VOB"):
+        local = heroframe.shots(root / name, output=tmp_path)
+        local.folder = ""
+        assert len(local.frames) == 2
+        with web_server(folder=root) as web:
+            for source in (name, f"{web.url}/ranges/{quote(name)}"):
+                assert client.wait(client.submit(source, task="shots").id) == local
+    assert client.wait(client.upload(root / name, task="shots").id).frames == local.frames
 
 
 def test_segments_pass_the_rules_of_any_source(client, root, movie):

@@ -41,6 +41,12 @@ def test_a_ticker_is_cut_off_and_costs_no_pick(tmp_path, top, band, solid):
     assert all((frame.picture.top > 0) == (top == 0) and not frame.flags for frame in result.frames)
 
 
+def test_a_ticker_may_end_at_a_pillarbox(tmp_path):
+    frames = (with_line(p, NEWS, -5 * n, 244, (150, 0, 0)) for n, p in enumerate(programme(size=(360, 270))))
+    movie = write_movie(tmp_path / "a.mp4", (np.pad(picture, ((0, 0), (60, 60), (0, 0))) for picture in frames))
+    assert [(image.shape[1], len(image) // 10) for image in picked(movie)[1]] == [(360, 24)] * 4
+
+
 def test_a_ticker_that_turns_pages_is_cut_off_where_it_runs_through_the_window(tmp_path):
     paged = (with_line(p, NEWS[n // 20 * 9 :][:45], 6, 244, (0, 0, 120)) for n, p in enumerate(programme()))
     movie = write_movie(tmp_path / "a.mp4", chain(programme(), programme(), paged), g="300", sc_threshold="0")
@@ -60,6 +66,7 @@ def test_subtitles_a_fixed_strap_and_a_heading_are_no_ticker(tmp_path):
     [
         ((202, 360), (640, 360), "scale=640:-2,crop=640:360,gblur=sigma=14"),
         ((202, 360), (640, 360), "scale=640:360,boxblur=10,eq=brightness=-0.15"),
+        ((360, 360), (640, 360), "scale=640:-2,crop=640:360,gblur=sigma=4"),
         ((480, 360), (640, 360), "scale=640:-2,crop=640:360,boxblur=12:2"),
         ((360, 202), (360, 640), "scale=-2:640,crop=360:640,gblur=sigma=14"),
     ],
@@ -99,10 +106,11 @@ def test_no_line_up_is_a_pick(tmp_path):
         (lambda a, b, along: a + 60 * along, False),
         (lambda a, b, along: a * (1 - 0.4 * along), False),
         (lambda a, b, along: 255 * (a / 255) ** (1.3 - 0.7 * along), False),
+        (lambda a, b, along: a * (1 + 0.12 * np.sin(70 * along)), False),
         (lambda a, b, along: a * (1 - along), True),
         (lambda a, b, along: a + (b - a) * along, True),
     ],
-    ids=["haze", "dusk", "iris", "fade", "dissolve"],
+    ids=["haze", "dusk", "iris", "flicker", "fade", "dissolve"],
 )
 def test_a_slow_change_of_light_is_no_fade(tmp_path, change, fading):
     a, b = (next(shot(name, 1, SIZE)).astype(float) for name in NAMES[2:])

@@ -61,6 +61,8 @@ class Decoder:
             # tag that it does not know.
             strict = not self._lenient and self._codec.name not in ("h264", "tiff")
             self._codec.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode" if strict else "0"}
+            # Otherwise a crop at the left is left undone, for the sake of memory's alignment.
+            self._codec.options["flags"] = "+unaligned"
 
     def _run(self, packets: Iterable[VideoPacket], broken: bool) -> Generator[VideoFrame | Lost, None, bool]:
         self._codec.flush_buffers()

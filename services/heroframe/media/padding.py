@@ -7,8 +7,8 @@ from heroframe.arrays import Array, Picture
 from heroframe.v1.stages_pb2 import Bars
 
 _SHALLOWEST, _DEEPEST = 0.08, 0.42
-# The bars' fine detail is at most this share of the picture's, or else below a level that is only noise.
-_SOFT_SHARE, _NOISE = 0.4, 0.6
+# The bars' fine detail is only noise, or below a share of the picture's: with a plain seam, and with a faint one.
+_NOISE, _SOFTER, _MUCH_SOFTER = 0.6, 0.9, 0.4
 # How many times steeper a seam is than the bar beside it: to find the bars, and to know them again.
 _PLAIN_SEAM, _FAINT_SEAM = 3, 1.6
 _BESIDE, _COPY = 8, 0.7
@@ -19,11 +19,11 @@ def measure(picture: Picture) -> Bars:
     """They lie at the ends of its longer side."""
     grey = _lying(picture)
     first, last = (round(share * grey.shape[1]) for share in (_SHALLOWEST, _DEEPEST))
-    if min(first, len(grey)) <= _BESIDE or not _is_soft(grey, first):
+    if min(first, len(grey)) <= _BESIDE or not _is_soft(grey, first, _SOFTER):
         return Bars()
     seams = _seams(grey, first, last)
     edge = first + int(seams.min(axis=0).argmax())
-    if seams[:, edge - first].min() < _PLAIN_SEAM or not _is_soft(grey, edge - 2) or not _is_copy(grey, edge):
+    if seams[:, edge - first].min() < _PLAIN_SEAM or not _is_soft(grey, edge - 2, _SOFTER) or not _is_copy(grey, edge):
         return Bars()
     depth = (edge + 1.5) / grey.shape[1]
     return Bars(left=depth, right=depth) if picture.shape[1] > picture.shape[0] else Bars(top=depth, bottom=depth)
@@ -33,7 +33,10 @@ def is_padded(picture: Picture, depth: float) -> bool:
     """Whether it has the bars that other frames of its movie have shown."""
     grey = _lying(picture)
     edge = round(depth * grey.shape[1]) - 2
-    return edge - 2 > _BESIDE and _is_soft(grey, edge - 3) and _seams(grey, edge - 2, edge + 3).max() > _FAINT_SEAM
+    if edge - 2 <= _BESIDE:
+        return False
+    weaker, stronger = sorted(_seams(grey, edge - 2, edge + 3).max(axis=1))
+    return bool(weaker > _PLAIN_SEAM or (stronger > _FAINT_SEAM and _is_soft(grey, edge - 3, _MUCH_SOFTER)))
 
 
 def _lying(picture: Picture) -> Array:
@@ -41,18 +44,18 @@ def _lying(picture: Picture) -> Array:
     return grey if grey.shape[1] > grey.shape[0] else cv2.transpose(grey)
 
 
-def _is_soft(grey: Array, depth: int) -> bool:
+def _is_soft(grey: Array, depth: int, share: float) -> bool:
     """Of both bars. A logo may lie in one, so it is the usual column that counts."""
     detail = np.abs(cv2.Sobel(grey[:, ::2], cv2.CV_16S, 0, 2, ksize=1)).mean(axis=0)
     part, middle = max(depth // 2, 1), round(_DEEPEST * len(detail))
-    most = max(_SOFT_SHARE * np.median(detail[middle:-middle]), _NOISE)
+    most = max(share * np.median(detail[middle:-middle]), _NOISE)
     return bool(max(np.median(detail[:part]), np.median(detail[-part:])) < most)
 
 
 def _seams(grey: Array, first: int, last: int) -> Array:
     """For each side and each depth from `first`, how much steeper the step there is than those just outside it."""
-    sides = np.array([side[::2, first - _BESIDE - 1 : last + 1] for side in (grey, grey[:, ::-1])], np.int16)
-    steps = np.quantile(np.abs(sides[..., 2:] - sides[..., :-2]), 0.6, axis=1)
+    sides = np.array([side[::5, first - _BESIDE - 1 : last + 1] for side in (grey, grey[:, ::-1])], np.int16)
+    steps = np.sort(np.abs(sides[..., 2:] - sides[..., :-2]), axis=1)[:, sides.shape[1] * 3 // 5]
     outside = np.lib.stride_tricks.sliding_window_view(steps, _BESIDE - 2, axis=1).mean(axis=2)
     return steps[:, _BESIDE:] / (outside[:, : last - first] + 0.7)  # type: ignore[no-any-return]
 

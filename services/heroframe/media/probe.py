@@ -1,10 +1,11 @@
 """Learns a movie's facts and where its keyframes are, reading as little as the container allows."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 import av
 from av.stream import Disposition
-from av.video.frame import VideoFrame
+from av.video.frame import PictureType, VideoFrame
 from av.video.stream import VideoStream
 
 from heroframe.errors import HeroframeError, Reason
@@ -13,7 +14,7 @@ from heroframe.media import dvd
 from heroframe.media.aperture import find_aperture, pixel_shape
 from heroframe.media.colour import is_hdr
 from heroframe.media.container import Container
-from heroframe.media.decoder import Decoder, unknown_codec
+from heroframe.media.decoder import Decoder, VideoPacket, unknown_codec
 from heroframe.media.filters import Cropper
 from heroframe.media.frame import display_size, has_alpha, is_mirrored
 from heroframe.media.opening import open_container
@@ -38,6 +39,7 @@ def probe(source: Source) -> Track:
         track = Track(stream_index=_main_stream(container).index)
         _read_first_frames(container, track)
         track.movie.name, track.movie.size_bytes, track.movie.digest = source.name, container.size, container.digest
+        track.unseen = _unseen(container, track) if track.counted else 0
         scan_timeline(container, track)
     track.warnings.extend(dvd.lacking(source))
     return track
@@ -74,7 +76,10 @@ def _read_first_frames(container: Container, track: Track) -> None:
     stream = stream_of(container, track)
     if not frames:
         name = stream.codec_context.codec.canonical_name
-        raise HeroframeError(Reason.UNREADABLE_MEDIA, f"no frame of the {name} video can be decoded")
+        container.rewind()
+        packets = islice(container.packets(stream_of(container, track)), _PACKETS_TO_FIRST_FRAME)
+        why = "" if any(packet.is_keyframe for packet in packets) else ", since it has no keyframe to start from"
+        raise HeroframeError(Reason.UNREADABLE_MEDIA, f"no frame of the {name} video can be decoded{why}")
     first, times = frames[0], [frame.pts for frame in frames if frame.pts is not None]
     track.counted = len(times) < len(frames) or times != sorted(set(times))
     track.first_pts = first.pts or 0
@@ -105,6 +110,21 @@ def _decode_start(container: Container, track: Track, count: int) -> list[VideoF
     decoder = Decoder(lenient=track.lenient)
     packets = islice(container.packets(stream), _PACKETS_TO_FIRST_FRAME)
     return list(islice((f for f in decoder.run(packets) if isinstance(f, av.VideoFrame)), count))
+
+
+def _unseen(container: Container, track: Track) -> int:
+    """How many packets come before the first I- or P-frame that can be shown."""
+    container.rewind()
+
+    def numbered() -> Iterator[VideoPacket]:
+        for number, packet in enumerate(
+            islice(container.packets(stream_of(container, track)), _PACKETS_TO_FIRST_FRAME)
+        ):
+            packet.pts = packet.dts = number
+            yield packet
+
+    frames = (frame for frame in Decoder(lenient=track.lenient).run(numbered()) if isinstance(frame, VideoFrame))
+    return next((frame.pts or 0 for frame in frames if frame.pict_type != PictureType.B), 0)
 
 
 def _frame_rate(stream: VideoStream, counted: bool) -> float:

@@ -194,13 +194,13 @@ class Reader:
         landmark = max((number for number in self.track.landmarks if number <= wanted), default=0)
         if not landmark <= self._count <= wanted:
             found = self._container.packets_at(self._stream, self.track.landmarks[landmark]) if landmark else None
-            self._uncounted, self._count = (found, landmark) if found else (self._rewind(), 0)
+            self._uncounted, self._count = (found, landmark) if found else (self._rewind(), -self.track.unseen)
 
         def numbered() -> Iterator[VideoPacket]:
             for packet in self._uncounted:
                 packet.pts = packet.dts = number = int(self._count)
                 self._count += 1
-                if self._seconds(number) > start - EPSILON:
+                if self._seconds(number) > start - EPSILON or not start:
                     yield packet
 
         return numbered()

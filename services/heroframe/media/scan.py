@@ -52,6 +52,8 @@ def stream_of(container: Container, track: Track) -> VideoStream:
 
 
 def _promised_seconds(container: Container, stream: VideoStream, track: Track) -> float:
+    if container.kind == "avi" and stream.frames:  # FFmpeg scales its duration down to the bytes that are there.
+        return _seconds(stream, stream.frames - track.first_pts)
     if stream.duration and stream.time_base:
         # A recording that was joined late starts with frames that cannot be decoded.
         unseen = 0 if stream.start_time is None or track.counted else max(track.first_pts - stream.start_time, 0)
@@ -95,7 +97,7 @@ def _scan(container: Container, track: Track, until: float = np.inf) -> _Scan:
             scan.end_of_all = max(scan.end_of_all, (time or 0) + (packet.duration or 0) * base)
             continue
         length = (packet.duration or 0) * base or step
-        number, scan.frames, scan.seconds = scan.frames, scan.frames + 1, scan.seconds + length
+        number, scan.frames, scan.seconds = scan.frames - track.unseen, scan.frames + 1, scan.seconds + length
         if track.counted:
             time, length = number * step, step
             if may_jump and packet.is_keyframe and packet.pos and number >= landmark + _LANDMARK_FRAMES:

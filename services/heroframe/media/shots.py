@@ -20,7 +20,7 @@ _CUT_RATIO = 2.5
 SAME_PICTURE_CHANGE, SAME_SHOT_CHANGE = 0.12, 0.4
 _FADE_SECONDS = 0.2
 _BLANK_LEVELS = 1.5
-_UNEXPLAINED = 0.25
+_UNEXPLAINED, _ONE_WAY = 0.25, 0.7
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,9 @@ def is_fading(shot: Sequence[Glimpse], time: float) -> bool:
     # A fade scales contrast and keeps the picture.
     weak, strong = sorted((float(a.std()) + 1, float(c.std()) + 1))
     alike = float(((a - a.mean()) * (c - c.mean())).mean()) / (weak * strong)
-    if np.log(strong / weak) * pace > 0.15 and (alike > 0.75 or weak < 4):
+    # An old print's flicker does so too, but up and down.
+    steady = strong - weak > _ONE_WAY * np.abs(np.diff([glimpse.grey.std() for glimpse in span])).sum()
+    if np.log(strong / weak) * pace > 0.15 and steady and (alike > 0.75 or weak < 4):
         return True
     # In a dissolve the middle frame is a mix of the outer two; under motion it is not.
     share = float(((b - a) * (c - a)).sum() / (((c - a) ** 2).sum() + 1))

@@ -12,7 +12,8 @@ from urllib.parse import quote, unquote
 
 from heroframe.errors import HeroframeError, Reason
 
-_SUFFIXES = "3gp asf avi dv flv m2t m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv qt rm ts vob webm wmv"
+_SUFFIXES = """264 265 3g2 3gp asf avi dif divx dv f4v flv h264 h265 hevc m1v m2p m2t m2ts m2v m4v mk3d mkv mod mov mp4
+    mpeg mpg mts mxf ogm ogv qt rm rmvb tod ts vob vro webm wmv y4m"""
 MOVIE_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 MANIFEST_SUFFIXES = frozenset({".m3u8", ".mpd"})
 DVD_TITLE = re.compile(r"vts_\d\d_1\.vob", re.IGNORECASE)

@@ -105,7 +105,9 @@ def _transitions(
             continue
         dark, steps = first + np.flatnonzero(black[first:after]), changes[first:after]
         abrupt = cut or steps.max() > _ABRUPT * np.median(steps)
-        turn = times[first + steps.argmax() if abrupt else (first + after) // 2]
+        # Motion beside a transition lengthens its run, but is seldom as sure.
+        core = np.flatnonzero(chances[first:after] >= min(tuned.sure, chances[first:after].max()))
+        turn = times[first + (steps.argmax() if abrupt else core[len(core) // 2])]
         inside = abrupt or 0 < first < after < len(rows)
         gaps = [span(times[dark[0]], times[dark[-1] + 1])] if len(dark) else [span(turn, turn)] * bool(inside)
         yield gaps, span(times[first], times[after - 1])

@@ -18,6 +18,7 @@ from heroframe.v1.stages_pb2 import Bars, Plan
 _PLACES, _FIRST_LOOKS = (0.5, 0.25, 0.75, 0.1, 0.9, 0.35, 0.65, 0.2, 0.8, 0.45, 0.55), 3
 # In a smaller picture nothing can be read.
 _SMALLEST_SIDE = 64
+_BLACK = 20
 _STEP_SECONDS, _LATER_SECONDS = 0.4, 0.15
 # In cells of the lettering's map: how far from the top or bottom it may lie, and how near a side its words must come.
 _ROWS, _MARGIN = 5, 3
@@ -41,7 +42,7 @@ def find_ticker(source: Source, plan: Plan, bundle: Bundle) -> Bars:
         pairs, maps = [], []
         for time, picture, cells in sorted(seen, key=lambda look: look[0]):
             later = next(reader.frames(time + _LATER_SECONDS, time + 1), None)
-            pair = [picture, later.picture() if later else picture]
+            pair = [picture, _between_bars(later.picture()) if later else picture]
             if pair[0].shape == pair[1].shape == seen[0][1].shape:
                 pairs.append(pair)
                 maps.append(cells)
@@ -67,7 +68,14 @@ def _looks(reader: Reader, plan: Plan) -> Iterator[tuple[float, Picture]]:
         if time < parts[index].end_seconds and (
             frame := reader.keyframe(time) if time == keyframe else next(frames, None)
         ):
-            yield frame.time_seconds, frame.picture()
+            yield frame.time_seconds, _between_bars(frame.picture())
+
+
+def _between_bars(picture: Picture) -> Picture:
+    """Stretched to the full width again, since a ticker may end at a pillarbox."""
+    lit = np.flatnonzero((picture[::4].max(axis=2) > _BLACK).mean(axis=0) > 0.05)
+    bar = min(lit[0], picture.shape[1] - 1 - lit[-1]) if len(lit) else 0
+    return cv2.resize(picture[:, bar : picture.shape[1] - bar], picture.shape[1::-1])  # type: ignore[return-value]
 
 
 def _written(picture: Picture, bundle: Bundle) -> Array:

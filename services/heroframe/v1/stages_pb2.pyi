@@ -203,6 +203,7 @@ class Track(_message.Message):
     OPAQUE_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     LANDMARKS_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     stream_index: _builtins.int
     """The stream's number in the container."""
     first_pts: _builtins.int
@@ -217,6 +218,8 @@ class Track(_message.Message):
     """Whether it is shown in a mirror."""
     opaque: _builtins.bool
     """Whether its alpha is to be ignored, being only the spare byte of 32-bit pixels."""
+    unseen: _builtins.int
+    """Where frames are counted: how many come before the first that can be shown, as in a stream that was joined late."""
     @_builtins.property
     def movie(self) -> _result_pb2.Movie:
         """The movie's facts."""
@@ -257,10 +260,11 @@ class Track(_message.Message):
         opaque: _builtins.bool = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         landmarks: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
+        unseen: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "missing", b"missing", "movie", b"movie"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "landmarks", b"landmarks", "lenient", b"lenient", "mirrored", b"mirrored", "missing", b"missing", "movie", b"movie", "opaque", b"opaque", "stream_index", b"stream_index", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aperture", b"aperture", "counted", b"counted", "first_pts", b"first_pts", "interlaced", b"interlaced", "keyframes", b"keyframes", "landmarks", b"landmarks", "lenient", b"lenient", "mirrored", b"mirrored", "missing", b"missing", "movie", b"movie", "opaque", b"opaque", "stream_index", b"stream_index", "unseen", b"unseen", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
