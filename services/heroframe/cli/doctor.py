@@ -34,7 +34,7 @@ def _findings(movie: str | None, choice: "DeviceChoice", model: str | None) -> I
     from heroframe.local import load_models
     from heroframe.media.nvdec import accelerator
     from heroframe.parallel import cores
-    from heroframe.runtime.checkpoints import ALWAYS_USED, CHECKPOINTS, converted_folder
+    from heroframe.runtime.checkpoints import ALWAYS_USED, CHECKPOINTS, converted_folder, is_sound
     from heroframe.runtime.text import TEXT_DEVICE
 
     models = load_models(choice, model)
@@ -55,7 +55,8 @@ def _findings(movie: str | None, choice: "DeviceChoice", model: str | None) -> I
         ("siglip-text", TEXT_DEVICE.precision),
     ):
         folder = converted_folder(name, precision)
-        state = f"ready in {folder}" if folder.is_dir() else "made on first use, or by `heroframe fetch`"
+        lacking = f"{'damaged, and made again' if folder.is_dir() else 'made'} on first use, or by `heroframe fetch`"
+        state = f"ready in {folder}" if is_sound(folder) else lacking
         yield name, f"{CHECKPOINTS[name].repository}, {precision}, {state}"
     yield "bundle", f"{models.bundle.version}, with {len(models.bundle.manifest.systems)} systems"
     if movie:

@@ -7,8 +7,9 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+import zlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -18,6 +19,7 @@ from heroframe.runtime.device import Precision
 
 # Raise this when the converters write different graphs.
 GRAPH_VERSION = 3
+_CHECKSUMS = "checksums.txt"
 
 
 @dataclass(frozen=True)
@@ -111,10 +113,28 @@ def converted_folder(name: str, precision: Precision) -> Path:
     return cache_folder() / f"{name}-{CHECKPOINTS[name].revision[:12]}-{precision}-{GRAPH_VERSION}"
 
 
+def is_sound(folder: Path) -> bool:
+    """Whether a converted network's files are all there, as they were written."""
+    try:
+        return (folder / _CHECKSUMS).read_text() == _checksums(folder)
+    except (OSError, ValueError):
+        return False
+
+
+def _checksums(folder: Path) -> str:
+    def checksum(path: Path) -> int:
+        with path.open("rb") as file:
+            return reduce(lambda total, block: zlib.crc32(block, total), iter(lambda: file.read(1 << 20), b""), 0)
+
+    return "".join(
+        f"{checksum(path):08x} {path.name}\n" for path in sorted(folder.iterdir()) if path.name != _CHECKSUMS
+    )
+
+
 def prepare(name: str, precision: Precision) -> Path:
-    """The folder that holds a converted network; the first call makes it."""
+    """The folder that holds a converted network. It is made if it is missing or damaged."""
     folder = converted_folder(name, precision)
-    if folder.is_dir():
+    if is_sound(folder):
         return folder
     from filelock import FileLock
 
@@ -122,13 +142,16 @@ def prepare(name: str, precision: Precision) -> Path:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
-            if not folder.is_dir():
+            if not is_sound(folder):
                 shutil.rmtree(partial, ignore_errors=True)
                 partial.mkdir()
                 _convert(name, precision, partial)
+                (partial / _CHECKSUMS).write_text(_checksums(partial))
+                shutil.rmtree(folder, ignore_errors=True)
                 partial.rename(folder)
     except OSError as error:
-        message = f"cannot write the model cache {folder.parent} ({error.strerror}); set HEROFRAME_CACHE_DIR"
+        what = f"mend the damaged {folder.name} in" if folder.is_dir() else "write"
+        message = f"cannot {what} the model cache {folder.parent} ({error.strerror}); set HEROFRAME_CACHE_DIR"
         raise HeroframeError(Reason.MODEL_UNAVAILABLE, message) from error
     return folder
 
