@@ -240,3 +240,9 @@ def test_a_trick_mode_set_is_not_the_film_and_a_range_may_be_open(clip, tmp_path
     manifest.write_text((head + tail).replace("</Period>", f"{trick}</Period>"))
     with reading(manifest) as reader:
         check_frames(reader, list(range(FRAMES)))
+
+
+def test_a_playlist_of_too_many_segments_is_refused_unparsed(tmp_path, monkeypatch):
+    monkeypatch.delattr("m3u8.M3U8")
+    (tmp_path / "a.m3u8").write_text(playlist("#EXTINF:1,\na\n" * 2_000_000))
+    assert refusal(tmp_path / "a.m3u8").reason is Reason.LIMIT_EXCEEDED

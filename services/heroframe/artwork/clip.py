@@ -18,6 +18,8 @@ from heroframe.v1.stages_pb2 import Bars
 _LONG_SIDE = 960
 _FASTEST_RATE = 31
 _BT709 = 1
+# With AVX-512, x264 otherwise gives other bytes from run to run.
+_X264 = {"preset": "veryfast", "crf": "23", "threads": "1", "x264-params": "cpu-independent=1"}
 # A span of one shot, and the bars to cut off it.
 Piece = tuple[TimeRange, Bars]
 
@@ -30,7 +32,7 @@ def encode_clip(reader: Reader, pieces: Sequence[Piece]) -> tuple[bytes, tuple[i
     file, converter = io.BytesIO(), VideoReformatter()
     # Room for the index at the front, so that it plays while it loads.
     with av.open(file, "w", "mp4", container_options={"moov_size": str(4096 + 40 * sum(counts))}) as output:
-        stream = output.add_stream("libx264", rate, {"preset": "veryfast", "crf": "23", "threads": "1"})
+        stream = output.add_stream("libx264", rate, dict(_X264))
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         pictures = (p for piece, count in zip(pieces, counts, strict=True) for p in _steady(reader, piece, count, rate))

@@ -60,7 +60,8 @@ def progress_bar(title: str) -> Iterator[Callable[[str, float], None]]:
 
 def as_cell(text: str) -> str:
     """A spreadsheet would run a name such as `=1+1.jpg`. As a path, `./` changes nothing."""
-    return f"./{text}" if text.startswith(tuple("=+-@\t\r")) else text
+    text = one_line(text) if any(mark in text for mark in "\t\r\n") else text
+    return f"./{text}" if text.lstrip().startswith(tuple("=+-@")) else text
 
 
 def for_each(items: Iterable[str], act: Callable[[str], None]) -> None:

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import m3u8
 
 from heroframe.errors import HeroframeError, Reason, encrypted
-from heroframe.limits import MAX_MANIFEST_BYTES
-from heroframe.media.manifests import Part, Rendition, Segment, at_most, has_plain_colours
+from heroframe.limits import MAX_MANIFEST_BYTES, MAX_SEGMENTS
+from heroframe.media.manifests import Part, Rendition, Segment, at_most, has_plain_colours, too_many_segments
 
 ANYTHING = "*"
 _VARIABLE = re.compile(r"\{\$([\w-]+)\}")
 # A comment, or a segment's title.
 _REMARK = re.compile(r"(?m)^#(?!EXT).*|(?<=,)[^,\n\"]*\{\$[^\n\"]*$")
+_ADDRESS = re.compile(r"(?m)^[ \t]*[^#\s]")
 _SOUND_CODECS = ("mp4a", "ac-3", "ec-3", "ac-4", "opus", "flac", "alac")
 
 
@@ -56,6 +57,9 @@ def _variables(text: str, imported: Mapping[str, str], query: str) -> dict[str, 
 
 def _parse(text: str, variables: Mapping[str, str]) -> Any:
     text = _REMARK.sub("", text)
+    # Parsing a very long playlist would take a minute.
+    if sum(1 for _ in islice(_ADDRESS.finditer(text), MAX_SEGMENTS + 1)) > MAX_SEGMENTS:
+        raise too_many_segments()
     names = _VARIABLE.findall(text)
     if undefined := set(names) - variables.keys():
         raise ValueError(f"its variable {min(undefined)} has no value")

@@ -52,10 +52,14 @@ def has_plain_colours(codecs: str) -> bool:
     return not re.search(r"dvh[1e]\.05", codecs)
 
 
+def too_many_segments() -> HeroframeError:
+    return HeroframeError(Reason.LIMIT_EXCEEDED, f"the manifest names over {MAX_SEGMENTS:,} segments")
+
+
 def at_most(segments: Iterator[Segment]) -> list[Segment]:
     found = list(islice(segments, MAX_SEGMENTS + 1))
     if len(found) > MAX_SEGMENTS:
-        raise HeroframeError(Reason.LIMIT_EXCEEDED, f"the manifest names over {MAX_SEGMENTS:,} segments")
+        raise too_many_segments()
     if not found:
         raise HeroframeError(Reason.NO_VIDEO, "the manifest names no video segments")
     if not all(0 <= segment.seconds < 1e9 for segment in found):
