@@ -16,6 +16,8 @@ CHANNEL_OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.lb_policy_name", "round_robin"),
 ]
+# Between roles. A host's `http_proxy` would otherwise get their pictures and their key.
+DIRECT_OPTIONS = [*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", 0)]
 
 
 def bearer(key: str | None) -> tuple[tuple[str, str], ...]:

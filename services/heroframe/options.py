@@ -33,14 +33,19 @@ class Choices(ArtworkChoices, total=False):
 def pick_options(count: int | None, **choices: Unpack[Choices]) -> PickOptions:
     if unknown := choices.keys() - Choices.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
+    for name, given in choices.items():
+        if name not in ("prompt", "avoid") and not _is_text(given):
+            raise invalid(f"{name} is not UTF-8 text")
     effort, skip = choices.get("effort", "balanced"), choices.get("skip", ())
     if count is not None and not 1 <= count <= MAX_COUNT:
         raise _bad_count(count)
     if effort not in ("fast", "balanced", "thorough"):
         raise _bad_effort(effort)
+    if (task := choices.get("task", "frames").upper()) not in ("FRAMES", "SHOTS", "PINS"):
+        raise _bad_task(task.lower())
     options = PickOptions(
         count=count or 0,
-        task=Task.Value(f"TASK_{choices.get('task', 'frames').upper()}"),
+        task=Task.Value(f"TASK_{task}"),
         explain=choices.get("explain", False),
         effort=Effort.Value(f"EFFORT_{effort.upper()}"),
         start=time_text(choices.get("start")),
@@ -59,6 +64,13 @@ def pick_options(count: int | None, **choices: Unpack[Choices]) -> PickOptions:
     return options
 
 
+def _is_text(given: object) -> bool:
+    """Whether all the text in it is valid Unicode. An argument of other bytes is not."""
+    if isinstance(given, list | tuple):
+        return all(map(_is_text, given))
+    return not isinstance(given, str) or printable(given) == given
+
+
 def check_options(options: PickOptions) -> None:
     """Refuse what is wrong whatever the movie."""
     if not 0 <= options.count <= MAX_COUNT:
@@ -66,7 +78,7 @@ def check_options(options: PickOptions) -> None:
     if options.effort not in Effort.values():
         raise _bad_effort(options.effort)
     if options.task not in Task.values():
-        raise invalid(f"task is {options.task}; use frames, shots or pins")
+        raise _bad_task(options.task)
     check_artwork(options.artwork)
     if options.task == Task.TASK_PINS and not options.artwork.pins:
         raise invalid("no frame is named; pin at least one")
@@ -95,6 +107,10 @@ def sentences_of(text: str) -> list[str]:
 
 def _bad_count(count: int) -> HeroframeError:
     return invalid(f"count is {count}; use 1 to {MAX_COUNT}")
+
+
+def _bad_task(task: object) -> HeroframeError:
+    return invalid(f"task is {task!r}; use frames, shots or pins")
 
 
 def _bad_effort(effort: object) -> HeroframeError:

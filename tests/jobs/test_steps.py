@@ -62,6 +62,15 @@ def test_a_lost_lease_can_no_longer_finish():
     assert not steps.finish(record, "plan:0", "frozen", steps.Outcome(), 13, RULES)
 
 
+def test_a_job_keeps_its_place_until_it_loses_a_step_twice():
+    record, places = queued(), []
+    for now in (0, 20):
+        steps.claim(record, "plan:0", f"t{now}", now, RULES)
+        steps.pass_time(record, now + 11, RULES)
+        places.append(record.priority)
+    assert places == [0, 600]
+
+
 def test_an_outage_is_waited_out_but_not_for_ever():
     record, now = queued(), 1
     while not has_ended(record.job):

@@ -57,7 +57,10 @@ class Client:
         self._address = address
         self._patience_seconds = patience_seconds
         self._in_touch = False
-        self._metadata = bearer((api_key or os.environ.get("HEROFRAME_API_KEY", "")).strip())
+        key = (api_key or os.environ.get("HEROFRAME_API_KEY", "")).strip()
+        if not (key.isascii() and key.isprintable()):
+            raise invalid("the API key has a line break, or another character that no key can have")
+        self._metadata = bearer(key)
         if address.startswith("tls://"):
             ca_file = ca_file or os.environ.get("HEROFRAME_TLS_CA")
             trust = grpc.ssl_channel_credentials(_read(ca_file) if ca_file else None)
@@ -137,7 +140,10 @@ class Client:
         self, *, state: str = "", external_id: str = "", labels: Mapping[str, str] | None = None
     ) -> Iterator[api.Job]:
         """Every matching job, newest first. `state` is a word such as "failed"."""
-        wanted = api.Job.State.Value(f"STATE_{state.upper() or 'UNSPECIFIED'}")
+        try:
+            wanted = api.Job.State.Value(f"STATE_{state.upper() or 'UNSPECIFIED'}")
+        except ValueError:
+            raise invalid(f"state is {state!r}; use queued, running, succeeded, failed or cancelled") from None
         request = api.ListJobsRequest(page_size=200, state=wanted, external_id=external_id, labels=labels)
         while True:
             page = self._call(self._stub.ListJobs, request)

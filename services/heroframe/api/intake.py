@@ -64,11 +64,6 @@ class Intake:
     def render(self, request: RenderJobRequest, named: JobRecord) -> JobRecord:
         """A job that shares the analysis of `named`, or of the job that `named` shares it with."""
 
-        def keep(record: JobRecord, now: float) -> None:
-            if record.folder != (named.origin_folder or named.folder):
-                raise no_such_job()
-            steps.keep(record, now, self._records.rules)
-
         if named.job.state != Job.STATE_SUCCEEDED:
             message = f"the job is {state_name(named.job)}; only one that has succeeded can be rendered again"
             raise HeroframeError(Reason.WRONG_STATE, message)
@@ -85,13 +80,23 @@ class Intake:
             if request.HasField(field):
                 getattr(again, field).CopyFrom(getattr(request, field))
         draft = self._draft(again, named.tenant, source, f"render {named.job.id}", named.job.model_version)
-        with about("the job that analysed the movie"):
-            origin, _ = self._records.update(named.job.origin_id or named.job.id, keep)
+        origin = self.keep_analysis(named)
         draft.job.origin_id, draft.origin_folder = origin.job.id, origin.folder
         draft.pins.CopyFrom(named.pins)
         if request.url:
             steps.take_url(draft, request.url, source)
         return self._accept(draft)
+
+    def keep_analysis(self, named: JobRecord) -> JobRecord:
+        """The job that analysed this one's movie, whose time starts afresh."""
+
+        def keep(record: JobRecord, now: float) -> None:
+            if record.folder != (named.origin_folder or named.folder):
+                raise no_such_job()
+            steps.keep(record, now, self._records.rules)
+
+        with about("the job that analysed the movie"):
+            return self._records.update(named.job.origin_id or named.job.id, keep)[0]
 
     def fresh_source(self, record: JobRecord, url: str) -> str:
         """How a job shows its source once it is given this URL, which may be empty."""

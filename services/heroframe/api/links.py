@@ -1,10 +1,10 @@
 """Signed URLs for a result's files, and the HTTP server that honours them."""
 
-import asyncio
 import hashlib
 import hmac
 import secrets
 import time
+from contextlib import suppress
 
 from aiohttp import web
 
@@ -18,11 +18,11 @@ from heroframe.results import files_of
 from heroframe.v1.records_pb2 import JobRecord
 
 
-async def read_file(store: Store, record: JobRecord, uri: str) -> bytes:
+def result_key(record: JobRecord, uri: str) -> str:
     """Only what the result names can be read."""
     if uri not in files_of(record.job.result):
         raise HeroframeError(Reason.NOT_FOUND, "the job's result has no such file")
-    return await asyncio.to_thread(store.get, file_key(record, uri))
+    return file_key(record, uri)
 
 
 class Links:
@@ -52,7 +52,7 @@ class Links:
                 self._key = await self._lookups.redis.set(indexes.URL_KEY, fresh, nx=True, get=True) or fresh  # type: ignore[assignment]
         return hmac.digest(self._key, f"{record.folder}/{expires}".encode(), hashlib.sha256).hex()[:40]
 
-    async def _serve(self, request: web.Request) -> web.Response:
+    async def _serve(self, request: web.Request) -> web.StreamResponse:
         job_id, expires, uri = (request.match_info[part] for part in ("job", "expires", "uri"))
         left = int(expires) - int(time.time())
         try:
@@ -64,25 +64,30 @@ class Links:
                 or not hmac.compare_digest(expected.encode(), request.match_info["signature"].encode())
             ):
                 raise web.HTTPForbidden(text="The link is not valid, or has expired.")
-            data = await read_file(self._store, record, uri)
+            size = await self._store.size_of(key := result_key(record, uri))
         except HeroframeError as error:
             raise (web.HTTPNotFound if error.reason is Reason.NOT_FOUND else web.HTTPServiceUnavailable)(
                 text=error.message
             ) from None
         headers = {
             "cache-control": f"private, max-age={left}",
+            "content-type": content_type(uri),
             "accept-ranges": "bytes",
             "x-content-type-options": "nosniff",
             "access-control-allow-origin": "*",
         }
         try:  # Safari plays a video only from a server that serves ranges.
-            start, stop, _ = request.http_range.indices(len(data))
+            start, stop, _ = request.http_range.indices(size)
         except ValueError:
-            start, stop = 0, len(data)
+            start, stop = 0, size
         if start >= stop:
-            raise web.HTTPRequestRangeNotSatisfiable(headers={"content-range": f"bytes */{len(data)}"})
+            raise web.HTTPRequestRangeNotSatisfiable(headers={"content-range": f"bytes */{size}"})
         if partial := "range" in request.headers:
-            headers["content-range"] = f"bytes {start}-{stop - 1}/{len(data)}"
-        return web.Response(
-            status=206 if partial else 200, body=data[start:stop], content_type=content_type(uri), headers=headers
-        )
+            headers["content-range"] = f"bytes {start}-{stop - 1}/{size}"
+        response = web.StreamResponse(status=206 if partial else 200, headers=headers)
+        response.content_length = stop - start
+        with suppress(ConnectionError):  # Players hang up as soon as they have enough.
+            await response.prepare(request)
+            async for chunk in self._store.stream(key, start, stop if request.method == "GET" else start):
+                await response.write(chunk)
+        return response

@@ -8,7 +8,8 @@ from google.longrunning import operations_pb2 as lro
 from google.protobuf.empty_pb2 import Empty
 
 from heroframe.api.thumbnail_service import ThumbnailService, to_operation
-from heroframe.errors import invalid
+from heroframe.errors import HeroframeError, Reason, invalid
+from heroframe.results import has_ended
 from heroframe.v1 import thumbnail_service_pb2 as api
 
 _USUAL_WAIT_SECONDS = 300
@@ -43,4 +44,7 @@ class Operations:
         return Empty()
 
     async def DeleteOperation(self, request: lro.DeleteOperationRequest, tenant: str) -> Empty:
+        """Unlike `DeleteJob`, this must never stop the work."""
+        if not has_ended((await self.jobs.lookups.owned(request.name, tenant)).job):
+            raise HeroframeError(Reason.WRONG_STATE, "the operation is not done; wait for it, or cancel it first")
         return await self.jobs.DeleteJob(api.DeleteJobRequest(id=request.name), tenant)

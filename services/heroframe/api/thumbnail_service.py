@@ -16,9 +16,8 @@ from google.longrunning.operations_pb2 import Operation
 from google.protobuf.empty_pb2 import Empty
 
 from heroframe.api.intake import Intake
-from heroframe.api.links import Links, read_file
+from heroframe.api.links import Links, result_key
 from heroframe.api.lookups import Lookups
-from heroframe.channels import CHUNK_BYTES
 from heroframe.errors import HeroframeError, Reason, invalid
 from heroframe.finding import SUFFIXES, whole_movies
 from heroframe.jobs import indexes, steps
@@ -99,7 +98,10 @@ class ThumbnailService:
         return api.ListJobsResponse(jobs=[record.job for record in found[:size]], next_page_token=token)
 
     async def RetryJob(self, request: api.RetryJobRequest, tenant: str) -> api.Job:
-        shown = self.intake.fresh_source(await self.lookups.owned(request.id, tenant), request.url)
+        named = await self.lookups.owned(request.id, tenant)
+        shown = self.intake.fresh_source(named, request.url)
+        if named.job.origin_id:
+            await asyncio.to_thread(self.intake.keep_analysis, named)
 
         def retry(record: JobRecord, now: float) -> None:
             if record.job.state not in (api.Job.STATE_FAILED, api.Job.STATE_CANCELLED):
@@ -130,9 +132,9 @@ class ThumbnailService:
         return Empty()
 
     async def GetImage(self, request: api.GetImageRequest, tenant: str) -> AsyncIterator[api.GetImageResponse]:
-        data = await read_file(self.store, await self.lookups.owned(request.id, tenant), request.uri)
-        for start in range(0, len(data), CHUNK_BYTES):
-            yield api.GetImageResponse(chunk=data[start : start + CHUNK_BYTES], content_type=content_type(request.uri))
+        key = result_key(await self.lookups.owned(request.id, tenant), request.uri)
+        async for chunk in self.store.stream(key, 0, await self.store.size_of(key)):
+            yield api.GetImageResponse(chunk=chunk, content_type=content_type(request.uri))
 
     async def ListMovies(self, request: api.ListMoviesRequest, tenant: str) -> AsyncIterator[api.ListMoviesResponse]:
         name, prefix = split_s3(request.url)

@@ -182,3 +182,5 @@ def _print(job: "Job", as_json: bool) -> None:
     detail = job.error.message if has_ended(job) else f"{job.stage} {job.progress:.0%}"
     line = f"{job.id}  {state_name(job):9}  {job.create_time.ToDatetime():%Y-%m-%d %H:%M:%S}Z  {job.source}  {detail}"
     click.echo(to_json(job) if as_json else terminal.one_line(line.rstrip()))
+    for warning in job.result.warnings:
+        terminal.complain(f"warning: {warning}", job.id)

@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -64,7 +64,7 @@ class _Pulse:
 
 
 def attempt_next(
-    records: Records, store: Store, stages: Iterable[str], work: Work, stall_seconds: float | None
+    records: Records, store: Store, stages: Sequence[str], work: Work, stall_seconds: float | None
 ) -> bool:
     """Whether there was a step to attempt."""
     lease = records.claim(stages, uuid.uuid4().hex[:16])

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from heroframe.jobs import steps
 from heroframe.results import has_ended, state_name
@@ -25,6 +25,16 @@ def job_key(job_id: str) -> str:
 def ready_key(stage: str) -> str:
     """Holds "job/step", by priority."""
     return f"heroframe:ready:{stage}"
+
+
+def tenant_ready_key(stage: str, tenant: str) -> str:
+    """The part of `ready_key` that is one tenant's."""
+    return f"{ready_key(stage)}:{tenant}"
+
+
+def turns_key(stages: Sequence[str]) -> str:
+    """Holds the tenants, by when each last got one of these stages' steps."""
+    return f"heroframe:turns:{stages[0]}"
 
 
 def backlog_key(tenant: str, bulk: bool) -> str:
@@ -55,7 +65,9 @@ def entries(record: JobRecord | None) -> dict[tuple[str, str], float]:
         found[TIMERS, job.id] = deadline
     for name, step in record.steps.items():
         if step.state == Step.STATE_READY:
-            found[ready_key(steps.stage_of(name)), f"{job.id}/{name}"] = record.priority
+            stage = steps.stage_of(name)
+            for key in (ready_key(stage), tenant_ready_key(stage, record.tenant)):
+                found[key, f"{job.id}/{name}"] = record.priority
     return found
 
 

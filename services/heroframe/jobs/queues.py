@@ -3,6 +3,8 @@
 So a message that is lost is replaced within a second, and one that comes twice finds nothing to do.
 """
 
+import ssl
+
 from celery import Celery
 from kombu.exceptions import OperationalError
 
@@ -24,6 +26,8 @@ def celery_app(settings: Settings) -> Celery:
     app = Celery("heroframe", broker=settings.redis())
     app.conf.update(
         accept_content=["json"],
+        # Left alone, Celery takes any certificate.
+        broker_use_ssl=settings.redis().startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         task_serializer="json",
         task_ignore_result=True,
         task_publish_retry=False,

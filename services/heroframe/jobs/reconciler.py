@@ -74,7 +74,12 @@ class Reconciler:
     def _sweep(self) -> bool:
         due = self._due(indexes.LITTER)
         for folder in due:
-            self._store.remove(folder)
+            try:
+                self._store.remove(folder)
+            except HeroframeError as error:
+                log.warning("a folder cannot be cleared yet", extra={"folder": folder, "cause": error.message})
+                self._records.mark_litter(folder, self._records.rules.lease_seconds, renew=True)
+                continue
             with redis_errors():
                 self._records.redis.zrem(indexes.LITTER, folder)
         return len(due) == _BATCH

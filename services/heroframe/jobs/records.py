@@ -1,8 +1,8 @@
 """Job records in Redis. They are the truth: every change is one durable transaction."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -59,6 +59,7 @@ class Records:
     def __init__(self, settings: Settings) -> None:
         # One retry replaces a connection that a restart broke; callers decide about the rest.
         self.redis: Any = redis.Redis.from_url(settings.redis(), retry=Retry(NoBackoff(), 1))
+        self._tenants = list(settings.all_tenants())
         self.rules = steps.Rules(
             settings.lease_seconds, settings.result_seconds, settings.outage_seconds, settings.max_attempts
         )
@@ -138,16 +139,33 @@ class Records:
         with redis_errors():
             self.redis.zadd(indexes.LITTER, {folder: self.now() + after_seconds}, xx=renew)
 
-    def claim(self, stages: Iterable[str], token: str) -> Lease | None:
-        """Lease the most urgent ready step of these stages."""
-        with redis_errors(), self.redis.pipeline(transaction=False) as pipe:
-            for stage in stages:
-                pipe.zrange(indexes.ready_key(stage), 0, _CLAIM_DEPTH - 1, withscores=True)
-            ready = sorted((priority, member.decode()) for found in pipe.execute() for member, priority in found)
-        for _, member in ready:
+    def claim(self, stages: Sequence[str], token: str) -> Lease | None:
+        """Lease a ready step of these stages: the most urgent one of the tenant whose turn it is."""
+        for member in self._in_turn(stages):
             if lease := self._try_claim(*member.split("/"), token=token):
+                with suppress(redis.RedisError):  # The lease stands, and the tenant merely gets another turn.
+                    started = lease.record.steps[lease.name].since
+                    self.redis.zadd(indexes.turns_key(stages), {lease.record.tenant: started})
                 return lease
         return None
+
+    def _in_turn(self, stages: Sequence[str]) -> list[str]:
+        """The first few ready steps of each tenant. No bulk step comes before a normal one."""
+        # The shared list also holds what an earlier release queued, and the steps of a tenant that has been removed.
+        lists = [("", indexes.ready_key(stage)) for stage in stages]
+        lists += [(tenant, indexes.tenant_ready_key(stage, tenant)) for tenant in self._tenants for stage in stages]
+        with redis_errors(), self.redis.pipeline(transaction=False) as pipe:
+            pipe.zrange(indexes.turns_key(stages), 0, -1, withscores=True)
+            for _, key in lists:
+                pipe.zrange(key, 0, _CLAIM_DEPTH - 1, withscores=True)
+            turns, *found = pipe.execute()
+        last = {tenant.decode(): time for tenant, time in turns}
+        places = {
+            member.decode(): (priority >= steps.BULK_PRIORITY, last.get(tenant, 0), priority)
+            for (tenant, _), members in zip(lists, found, strict=True)
+            for member, priority in members
+        }
+        return sorted(places, key=lambda member: (places[member], member))
 
     def _try_claim(self, job_id: str, name: str, *, token: str) -> Lease | None:
         try:

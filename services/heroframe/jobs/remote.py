@@ -7,7 +7,7 @@ from typing import Any
 import grpc
 
 from heroframe.arrays import Array, FeatureSet, Picture, pack, to_array, to_tensor, unpack
-from heroframe.channels import CHANNEL_OPTIONS, bearer
+from heroframe.channels import DIRECT_OPTIONS, bearer
 from heroframe.jobs.settings import Settings
 from heroframe.models import Opinions
 from heroframe.runtime.bundle import Bundle
@@ -20,6 +20,8 @@ from heroframe.v1.stages_pb2 import Look, SystemScores
 DEADLINE_SECONDS = 45
 # Each answer shows that the step is alive, and lets a cancelled one stop. A GPU wants them all at once.
 _PICTURES_A_CALL = {"cpu": 4, "cuda": 64}
+# The shots of a long film would not fit in one request.
+_SCORED_A_CALL = 64
 
 
 class StageServers:
@@ -27,7 +29,7 @@ class StageServers:
 
     def __init__(self, settings: Settings, flavour: Any = grpc) -> None:
         addresses = (settings.extractor_address, settings.scorer_address, settings.fuser_address)
-        self.channels = [flavour.insecure_channel(address, CHANNEL_OPTIONS) for address in addresses]
+        self.channels = [flavour.insecure_channel(address, DIRECT_OPTIONS) for address in addresses]
         self.features = stubs.FeatureServiceStub(self.channels[0])
         self.scoring = stubs.ScoringServiceStub(self.channels[1])
         self.fusion = stubs.FusionServiceStub(self.channels[2])
@@ -68,8 +70,13 @@ class RemoteModels:
         return to_array(self.servers.call(self.servers.features.EmbedText, request).vectors)
 
     def score(self, described: Sequence[FeatureSet], look: Look) -> list[Opinions]:
-        request = messages.ScoreRequest(features=map(pack, described), look=look, model_version=self.bundle.version)
-        return [dict(row.values) for row in self.servers.call(self.servers.scoring.Score, request).scores]
+        opinions: list[Opinions] = []
+        for start in range(0, len(described), _SCORED_A_CALL):
+            self.alive()
+            features = map(pack, described[start : start + _SCORED_A_CALL])
+            request = messages.ScoreRequest(features=features, look=look, model_version=self.bundle.version)
+            opinions += (dict(row.values) for row in self.servers.call(self.servers.scoring.Score, request).scores)
+        return opinions
 
     def fuse(self, opinions: Sequence[Opinions]) -> list[float]:
         request = messages.FuseRequest(

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -29,7 +30,6 @@ from heroframe.limits import MAX_DOWNLOAD_BYTES
 
 PREFIX = "HEROFRAME_"
 DEFAULT_TENANT = "default"
-Key = Annotated[SecretStr, Field(min_length=16)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 
 
@@ -38,6 +38,16 @@ def _listed(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     return json.loads(value) if value.startswith("[") else [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _sendable(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value()
+    if not (text.isascii() and text.isprintable() and text == text.strip()):
+        raise ValueError("a key must be printable ASCII, with no line break, and no space at either end")
+    return key
+
+
+Key = Annotated[SecretStr, Field(min_length=16), AfterValidator(_sendable)]
 
 
 class _Strict(BaseModel):

@@ -17,8 +17,8 @@ ROLE_STAGES = {
     "fuser": ("shortlist", "fuse"),
     "gateway": (NOTIFY,),
 }
-_BULK_PRIORITY = 1e10
-# A job that crashes workers goes behind those submitted this soon after it, so that it fails alone.
+BULK_PRIORITY = 1e10
+# A job that loses one step twice goes behind those submitted this soon after it, so that it fails alone.
 _CRASH_DELAY_SECONDS = 600
 # About a day of them.
 _WEBHOOK_TRIES = 32
@@ -55,7 +55,7 @@ def begin(record: JobRecord, now: float) -> None:
     for field in ("start_time", "end_time", "expire_time", "error", "webhook_state", "progress"):
         job.ClearField(field)
     job.state = Job.STATE_QUEUED
-    record.priority = now + (_BULK_PRIORITY if job.bulk else 0)
+    record.priority = now + (BULK_PRIORITY if job.bulk else 0)
     record.steps.clear()
     _open_stage(record, STAGES[-1 if job.origin_id else 0], 1, now)
 
@@ -151,7 +151,7 @@ def pass_time(record: JobRecord, now: float, rules: Rules) -> None:
             continue
         if step.state == Step.STATE_RUNNING:
             step.losses += 1
-            record.priority += _CRASH_DELAY_SECONDS
+            record.priority += _CRASH_DELAY_SECONDS * (step.losses > 1)
         if step.losses >= rules.max_attempts:
             message = f"the {stage_of(name)} stage crashed or hung its worker {step.losses} times on this movie"
             _give_up(record, name, HeroframeError(Reason.WORKER_CRASHED, message), now, rules)

@@ -13,12 +13,18 @@ from urllib.parse import urlsplit
 from obstore import exceptions
 from obstore.store import LocalStore, S3Store
 
+from heroframe.channels import CHUNK_BYTES
 from heroframe.errors import HeroframeError, Reason
 from heroframe.jobs.settings import Bucket, Settings
 from heroframe.v1.records_pb2 import JobRecord
 
 _PART_BYTES = 8 << 20
 _MOST_PARTS = 9000
+# What no wait will mend, by its sign in the client's message.
+_LASTING = {
+    "redirect without LOCATION|PermanentRedirect|AuthorizationHeaderMalformed": "is in another region than is set",
+    "InvalidObjectState": "has archived the object; restore it first",
+}
 # Not the machine's own table, which differs from image to image and lacks several of these.
 _CONTENT_TYPES = {
     **{kind: f"image/{kind}" for kind in ("webp", "avif", "png")},
@@ -33,12 +39,15 @@ _CONTENT_TYPES = {
 
 def open_bucket(name: str, bucket: Bucket, prefix: str = "") -> S3Store:
     secret = bucket.secret_access_key
-    given = bucket.model_dump() | {"secret_access_key": secret and secret.get_secret_value()}
-    config: Any = {field: value for field, value in given.items() if value}
+    config: Any = bucket.model_dump(include={"endpoint", "region"}, exclude_none=True)
+    # Keys that are only configured would be sent with the host's own session token.
+    keys: Any = {"access_key_id": bucket.access_key_id, "token": None, "expires_at": None}
+    keys["secret_access_key"] = secret and secret.get_secret_value()
     return S3Store(
         name,
         prefix=prefix or None,
         config=config,
+        credential_provider=keys.copy if all(keys[name] for name in ("access_key_id", "secret_access_key")) else None,
         # The default of 30 s covers the whole body; steps do the patient retrying.
         client_options={"allow_http": True, "timeout": timedelta(seconds=45)},
         retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
@@ -52,9 +61,11 @@ def store_errors(what: str, missing: Reason, denied: Reason, down: Reason) -> It
         yield
     except FileNotFoundError as error:
         raise HeroframeError(missing, f"{what} has no such object, or does not exist") from error
-    except (exceptions.PermissionDeniedError, exceptions.UnauthenticatedError) as error:
-        raise HeroframeError(denied, f"{what} refused the platform's credentials") from error
     except (exceptions.BaseError, OSError) as error:
+        if why := next((why for sign, why in _LASTING.items() if re.search(sign, str(error))), None):
+            raise HeroframeError(denied, f"{what} {why}") from error
+        if isinstance(error, exceptions.PermissionDeniedError | exceptions.UnauthenticatedError):
+            raise HeroframeError(denied, f"{what} refused the platform's credentials") from error
         full = re.search(
             "No space left|quota|StorageFull|Insufficient Storage|File too large", str(error), re.IGNORECASE
         )
@@ -100,6 +111,17 @@ class Store:
     def get(self, key: str) -> bytes:
         with self.errors():
             return self.objects.get(key).bytes().to_bytes()
+
+    async def size_of(self, key: str) -> int:
+        with self.errors():
+            return (await self.objects.head_async(key))["size"]
+
+    async def stream(self, key: str, start: int, stop: int) -> AsyncIterator[bytes]:
+        """A request for each chunk, so that a slow reader holds neither memory nor a connection."""
+        for at in range(start, stop, CHUNK_BYTES):
+            with self.errors():
+                chunk = await self.objects.get_range_async(key, start=at, end=min(at + CHUNK_BYTES, stop))
+            yield chunk.to_bytes()
 
     def put(self, key: str, data: bytes | Iterable[bytes]) -> None:
         with self.errors():
