@@ -15,7 +15,7 @@ from heroframe.media.manifests import Part, Rendition, Segment, at_most, has_pla
 ANYTHING = "*"
 _VARIABLE = re.compile(r"\{\$([\w-]+)\}")
 # A comment, or a segment's title.
-_REMARK = re.compile(r"(?m)^#(?!EXT).*|(?<=,)[^,\n\"]*\{\$[^\n\"]*$")
+_REMARK = re.compile(r"(?m)^#(?!EXT).*|^(#EXTINF:[^,\n]*,).*")
 _ADDRESS = re.compile(r"(?m)^[ \t]*[^#\s]")
 _SOUND_CODECS = ("mp4a", "ac-3", "ec-3", "ac-4", "opus", "flac", "alac")
 
@@ -56,10 +56,10 @@ def _variables(text: str, imported: Mapping[str, str], query: str) -> dict[str, 
 
 
 def _parse(text: str, variables: Mapping[str, str]) -> Any:
-    text = _REMARK.sub("", text)
     # Parsing a very long playlist would take a minute.
     if sum(1 for _ in islice(_ADDRESS.finditer(text), MAX_SEGMENTS + 1)) > MAX_SEGMENTS:
         raise too_many_segments()
+    text = _REMARK.sub(r"\1", text)
     names = _VARIABLE.findall(text)
     if undefined := set(names) - variables.keys():
         raise ValueError(f"its variable {min(undefined)} has no value")
