@@ -3,7 +3,7 @@ import sys
 from collections.abc import Iterator
 
 from benchmarks.masters import CORPUS
-from benchmarks.quality import faces, fusion, groups, picks, prompts, ranking, reasons, screen, shots, voters
+from benchmarks.quality import faces, fusion, groups, line_up, picks, prompts, ranking, reasons, screen, shots, voters
 from benchmarks.quality.films import UNSEEN, WORKS
 from benchmarks.quality.grading import LABELS, OUT, UngradedError
 from benchmarks.quality.runs import BUNDLES
@@ -30,6 +30,7 @@ PARTS = {
     "faces": lambda: [faces.eyes_table(), faces.crops_table(), reasons.claimed_faces_table()],
     "groups": lambda: [groups.groups_table("london"), groups.groups_table("fairface")],
     "voters": lambda: [voters.order_table(), voters.adapting_table(BUNDLES)],
+    "line-up": lambda: [line_up.line_up_table()],
     "shots": lambda: [shots.shots_table()],
     "screen": lambda: [screen.agreement_table(), screen.rounding_table()],
 }

@@ -9,13 +9,13 @@ from numpy.random import Generator
 from heroframe.arrays import Array
 from heroframe.learning.shipped.takes import HEIGHT, WIDTH, Deck, Footage, disturbed, filmed
 
-_JOINS = {"cut": 0.4, "dissolve": 0.22, "wipe": 0.18, "push": 0.08, "fade": 0.12}
+_JOINS = {"cut": 0.46, "dissolve": 0.22, "wipe": 0.17, "push": 0.02, "fade": 0.13}
 _SLIDE_JOINS = (0.8, 0.12, 0.04, 0.04, 0)
 
 
 def reel(footage: Footage, count: int, random: Generator) -> tuple[Array, Array]:
     """So many miniatures, and whether each lies in a transition or is the first after a cut."""
-    deck = Deck(footage, random) if random.random() < 0.12 else None
+    deck = Deck(footage, random) if random.random() < 0.1 else None
     takes, pace = _Takes(footage, random), random.choice([30, 90, 150, 200])
     frames, joined, leaving = list[Array](), list[bool](), 0
     join, tail = "cut", np.zeros((0, HEIGHT, WIDTH, 3), np.float32)
@@ -68,7 +68,7 @@ def _mixed(join: str, old: Array, new: Array, random: Generator) -> Iterator[Arr
     if join == "fade":
         yield from _faded(old, new, random)
     elif join == "push":
-        axis, backward = int(random.random() < 0.4), random.random() < 0.5
+        axis, backward = int(random.random() < 0.3), random.random() < 0.5
         for a, b, share in zip(old, new, along, strict=True):
             length = a.shape[1 - axis]
             start = round(length * (1 - share if backward else share))

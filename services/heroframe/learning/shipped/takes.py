@@ -12,7 +12,7 @@ from heroframe.media.frame import THUMBPRINT_SIZE
 
 WIDTH, HEIGHT = THUMBPRINT_SIZE
 _LETTERS = np.array(list("etaoinshrdlucmfwgp    ETRS12"))
-# Writing is drawn this much larger, and then reduced as a miniature is.
+# Writing is drawn this much larger, and then reduced.
 _DRAWN = 4
 
 
@@ -114,7 +114,7 @@ def _with_figure(take: Array, skin: Picture, random: Generator) -> Array:
 
 
 class Deck:
-    """Slides or cards of one design, perhaps with the speaker in a corner, or on a screen in the speaker's room."""
+    """Slides of one design, perhaps with the speaker in a corner. Cards are such slides too."""
 
     def __init__(self, footage: Footage, random: Generator) -> None:
         self._footage, self._random = footage, random
@@ -124,9 +124,7 @@ class Deck:
             self._ground[: random.integers(4, 13)] = random.integers(256, size=3)
         self._size, self._left = random.uniform(0.35, 0.8), random.uniform(0.03, 0.2)
         film = footage.films[int(random.integers(len(footage.films)))]
-        self._speaker = film[int(random.integers(len(film)))] if random.random() < 0.5 else None
-        self._screen = (np.array(THUMBPRINT_SIZE) * random.uniform(0.45, 0.7)).astype(int) * (random.random() < 0.45)
-        self._corner = random.integers(np.subtract(THUMBPRINT_SIZE, self._screen) * (1, 0.5))
+        self._speaker = film[int(random.integers(len(film)))] if random.random() < 0.3 else None
         self._inset, self._shown = np.array(THUMBPRINT_SIZE) // random.integers(3, 6), 0
 
     def slide(self, count: int) -> Array:
@@ -143,12 +141,7 @@ class Deck:
             shown += (255 * (page.mean(axis=2, keepdims=True) < 128) - shown) * ink
         if self._speaker is not None:
             for frame, place in zip(take, _to_and_fro(self._shown + np.arange(count), len(self._speaker)), strict=True):
-                if self._screen.any():
-                    (left, top), screen = self._corner, cv2.resize(frame, self._screen, interpolation=cv2.INTER_AREA)
-                    frame[:] = cv2.resize(self._speaker[place], THUMBPRINT_SIZE)
-                    frame[top : top + self._screen[1], left : left + self._screen[0]] = screen
-                else:
-                    frame[-self._inset[1] :, -self._inset[0] :] = cv2.resize(self._speaker[place], self._inset)
+                frame[-self._inset[1] :, -self._inset[0] :] = cv2.resize(self._speaker[place], self._inset)
         self._shown += count
         return np.clip(take, 0, 255)
 
@@ -162,7 +155,10 @@ def _writing(lines: Sequence[tuple[float, float, float]], random: Generator) -> 
             np.multiply((left, base), ink.shape[::-1]),
         )
         cv2.putText(ink, words, place.astype(int).tolist(), cv2.FONT_HERSHEY_SIMPLEX, size, 255, 1, cv2.LINE_AA)
-    return cv2.resize(ink, THUMBPRINT_SIZE, interpolation=cv2.INTER_AREA)[..., None] / 255
+    return (
+        cv2.resize(ink, THUMBPRINT_SIZE, interpolation=random.choice([cv2.INTER_LINEAR, cv2.INTER_AREA]))[..., None]
+        / 255
+    )
 
 
 def _cloud(random: Generator) -> Array:
