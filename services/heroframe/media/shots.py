@@ -14,7 +14,7 @@ from heroframe.media.reader import EPSILON
 from heroframe.v1.result_pb2 import TimeRange
 
 # A cut changes the picture this much, and this many times more than the frames beside it do.
-_CUT_CHANGE = 0.3
+CUT_CHANGE = 0.3
 _CUT_RATIO = 2.5
 # Outlines that differ by less than the first are one picture; by less than the second, plainly one shot.
 SAME_PICTURE_CHANGE, SAME_SHOT_CHANGE = 0.12, 0.4
@@ -63,11 +63,11 @@ def cuts(glimpses: Iterable[Glimpse], frame_seconds: float) -> Iterator[TimeRang
     before, pending = 0.0, None
     for earlier, later in pairwise(glimpses):
         now = change(earlier.outline, later.outline)
-        if pending and pending[1] > _CUT_RATIO * min(now, _CUT_CHANGE):
+        if pending and pending[1] > _CUT_RATIO * min(now, CUT_CHANGE):
             yield pending[0]
         pending, end = None, later.time_seconds
         cut = TimeRange(start_seconds=min(earlier.time_seconds + frame_seconds, end), end_seconds=end)
-        if now > max(_CUT_CHANGE, _CUT_RATIO * min(before, _CUT_CHANGE)):
+        if now > max(CUT_CHANGE, _CUT_RATIO * min(before, CUT_CHANGE)):
             pending = cut, now
         elif earlier.blank != later.blank:  # A fade through a plain colour parts two shots as a cut does.
             yield cut

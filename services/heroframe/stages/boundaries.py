@@ -20,7 +20,7 @@ from heroframe.v1.stages_pb2 import FrameSigns, Plan, Survey
 _USUAL_RATE = 27
 _BLACK_LEVEL = 24
 _SHORTEST_SECONDS = 0.2
-# A transition turns on one frame if that changes so many times more than its usual one. Otherwise, in its middle.
+# A transition turns on one frame if that changes as at a cut, and so many times more than its usual one.
 _ABRUPT = 3
 
 
@@ -104,7 +104,7 @@ def _transitions(
         if chances[first:after].max() < (tuned.sure_cut if cut else tuned.sure):
             continue
         dark, steps = first + np.flatnonzero(black[first:after]), changes[first:after]
-        abrupt = cut or steps.max() > _ABRUPT * np.median(steps)
+        abrupt = cut or steps.max() > max(_ABRUPT * np.median(steps), shots.CUT_CHANGE)
         # Motion beside a transition lengthens its run, but is seldom as sure.
         core = np.flatnonzero(chances[first:after] >= min(tuned.sure, chances[first:after].max()))
         turn = times[first + (steps.argmax() if abrupt else core[len(core) // 2])]
