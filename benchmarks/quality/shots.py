@@ -22,7 +22,9 @@ from heroframe.parallel import in_parallel
 from heroframe.results import SENSITIVE
 
 Film = tuple[Path, list[Transition]]
-_JOINED, _SLACK_SECONDS = 12, 0.1
+# The errors on other seeds have had a say in the rules.
+_SEEDS = range(12, 24)
+_SLACK_SECONDS = 0.1
 # The labels leave out a fade at either end of a film, so nothing is counted against a detector there.
 _ENDS_SECONDS = 2.5
 _DETECTORS = ("adaptive", "content", "hash", "hist", "threshold")
@@ -32,7 +34,7 @@ def shots_table() -> Iterator[list[str]]:
     scenedetect()
     real = [labelled_film(path) for path in sorted((CORPUS / "films").iterdir())]
     sets = {
-        "Generated": [joined_film(seed) for seed in range(_JOINED)],
+        "Generated": [joined_film(seed) for seed in _SEEDS],
         "Unseen films": [film for film in real if film[0].name in UNSEEN],
         "Films learnt from": [film for film in real if film[0].name not in UNSEEN],
     }

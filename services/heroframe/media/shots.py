@@ -103,7 +103,9 @@ def is_fading(shot: Sequence[Glimpse], time: float) -> bool:
     share = float(((b - a) * (c - a)).sum() / (((c - a) ** 2).sum() + 1))
     residue = float(np.abs(a + share * (c - a) - b).mean() / (np.abs(c - a).mean() + 1e-6))
     mixed = 0.15 < share < 0.85 and residue < 0.2 and change(first.grey, last.grey) * pace > 0.15
-    return mixed and not _is_relit(a, c)
+    # A logo keeps the contrast up through a fade, but the picture's level still falls as fast.
+    dim, bright = sorted((float(a.mean()) + 1, float(c.mean()) + 1))
+    return mixed and (np.log(bright / dim) * pace > 0.15 or not _is_relit(a, c))
 
 
 def _is_relit(before: Array, after: Array) -> bool:

@@ -20,6 +20,8 @@ from heroframe.v1.stages_pb2 import FrameSigns, Plan, Survey
 _USUAL_RATE = 27
 _BLACK_LEVEL = 24
 _SHORTEST_SECONDS = 0.2
+# Of the frames that the network sees: the most in the run of a cut, and how many on each side of it should be clear.
+_CUT_FRAMES, _BESIDE = 3, 3
 # A transition turns on one frame if that changes as at a cut, and so many times more than its usual one.
 _ABRUPT = 3
 
@@ -100,14 +102,19 @@ def _transitions(
     for first, after in _runs(black):
         chances[first:after] += times[after] - times[first] > _SHORTEST_SECONDS
     for first, after in _runs(chances > tuned.doubtful):
-        cut = after - first <= 3 * _stride(movie)
-        if chances[first:after].max() < (tuned.sure_cut if cut else tuned.sure):
+        # A cut stands alone. A short run among doubtful frames is only a piece of their doubt.
+        stride, peak = _stride(movie), chances[first:after].max()
+        beside = np.r_[chances[max(first - _BESIDE * stride, 0) : first], chances[after : after + _BESIDE * stride]]
+        short = after - first <= _CUT_FRAMES * stride
+        if peak < (tuned.sure_cut if short and beside.sum() <= len(beside) * tuned.doubtful / 3 else tuned.sure):
             continue
-        dark, steps = first + np.flatnonzero(black[first:after]), changes[first:after]
-        abrupt = cut or steps.max() > max(_ABRUPT * np.median(steps), shots.CUT_CHANGE)
-        # Motion beside a transition lengthens its run, but is seldom as sure.
-        core = np.flatnonzero(chances[first:after] >= min(tuned.sure, chances[first:after].max()))
-        turn = times[first + (steps.argmax() if abrupt else core[len(core) // 2])]
+        # Motion or a flash beside a transition lengthens its run, but is seldom as sure.
+        core = first + np.flatnonzero(chances[first:after] >= min(tuned.sure, peak))
+        dark, steps = first + np.flatnonzero(black[first:after]), changes[core]
+        abrupt = short or steps.max() > max(_ABRUPT * np.median(changes[first:after]), shots.CUT_CHANGE)
+        turn = times[
+            first + changes[first:after].argmax() if short else core[steps.argmax() if abrupt else len(core) // 2]
+        ]
         inside = abrupt or 0 < first < after < len(rows)
         gaps = [span(times[dark[0]], times[dark[-1] + 1])] if len(dark) else [span(turn, turn)] * bool(inside)
         yield gaps, span(times[first], times[after - 1])
