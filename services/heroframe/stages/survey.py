@@ -26,6 +26,8 @@ _BATCH = 32
 _KEPT_QUALITY = 97
 # Bars are measured at full size, which is costly. While the edges look the same, it is done only this often.
 _BARS_EVERY = 6
+# Blurred padding is sought this often, and in every sample while it lasts.
+_PADDING_EVERY = 3
 _STORED = ("tone", "sharpness", "outline", "lettering", "embedding", "person", "face_height", "closeness", "strokes")
 
 
@@ -95,7 +97,8 @@ class _Screener:
         else:
             rows, columns = frame.lines()
             sample.bars.CopyFrom(bars.measure(bars.blanked(rows, ticker), bars.blanked(columns.T, ticker).T))
-        sample.padding.CopyFrom(padding.measure(picture))
+        if len(self._samples) % _PADDING_EVERY == 0 or self._samples[-1].padding.ByteSize():
+            sample.padding.CopyFrom(padding.measure(picture))
         self._samples.append(sample)
         self._edges = edges
         self._waiting.append((sample, picture))
