@@ -11,6 +11,7 @@ from tests.clips import reason_of, run
 from tests.tools import tool
 
 KEYS = {"acme": "acme-key-0123456789", "rival": "rival-key-0123456789"}
+OF_JOBS = [f"heroframe:{kind}*" for kind in ("job", "list", "litter", "backlog", "ready", "timers")]
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def test_a_tenant_sees_only_its_own_and_results_expire_with_their_files(platform
         assert reason_of(call, job.id) is Reason.NOT_FOUND
     assert not list(rival.jobs())
     assert rival.upload(clips[0], request_id="same").id != job.id
-    until(lambda: not platform.stored() and not platform.redis().keys("heroframe:[jlbrt]*"))
+    until(lambda: not platform.stored() and not any(map(platform.redis().keys, OF_JOBS)))
     assert reason_of(acme.get, job.id) is Reason.NOT_FOUND
     assert not any(key in platform.log.read_text() for key in (*KEYS.values(), platform.redis_url))
 
