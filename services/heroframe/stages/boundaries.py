@@ -87,7 +87,8 @@ def whole_shots(plan: Plan, surveys: Sequence[Survey], tuning: Tuning) -> list[W
     for part in parts:
         rows = table[(table[:, 0] > part.start_seconds - EPSILON) & (table[:, 0] < part.end_seconds - EPSILON)]
         for gap, whole in _transitions(rows, part, plan.track.movie, tuning.transitions):
-            gaps, mixed = gaps + gap, [*mixed, whole]
+            gaps += gap
+            mixed.append(whole)
     ranges = subtract(plan.window, [*plan.skipped, *gaps])
     lasting = [shot for shot in ranges if _length(shot) >= _SHORTEST_SECONDS - EPSILON]
     return [WholeShot(shot, _middle(shot, mixed)) for shot in lasting or ranges or parts]
